@@ -1,0 +1,27 @@
+package dev.onceward;
+
+import java.util.Optional;
+
+/** One message from a {@link Source}, with whatever that source needs to acknowledge it. */
+@FunctionalInterface
+public interface Delivery {
+  /** Returns the message. */
+  Envelope envelope();
+
+  /**
+   * Returns why the source could not read the message, such as a line that is not JSON. No handler
+   * sees such a message.
+   */
+  default Optional<String> defect() {
+    return Optional.empty();
+  }
+
+  /**
+   * Returns whether the source has lost its hold on the message, as in a rebalance, and it will be
+   * delivered again. Then the processor does not start on it, and acknowledges it only so that the
+   * source can forget it: the source must not pass that on. Any thread may call this.
+   */
+  default boolean isRevoked() {
+    return false;
+  }
+}

@@ -1,0 +1,66 @@
+package dev.onceward.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.math.BigInteger;
+import java.util.HexFormat;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** The key encoding. It is a stored format (docs/storage.md), pinned by golden vectors. */
+public final class KeyText {
+  /** The longest text, in UTF-8 bytes, that is stored as it is. */
+  public static final int MAX_READABLE_BYTES = 200;
+
+  private static final HexFormat ESCAPES = HexFormat.of().withUpperCase().withPrefix("%");
+
+  private KeyText() {}
+
+  /** Returns the text of one part, in which no colon, hash sign or control character is left. */
+  public static String escape(@Nullable Object part, String what) {
+    String text = textOf(part, what);
+    StringBuilder escaped = null;
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      if (c == '%' || c == ':' || c == '#' || Character.isISOControl(c)) {
+        if (escaped == null) {
+          escaped = new StringBuilder().append(text, 0, i);
+        }
+        ESCAPES.formatHex(escaped, String.valueOf(c).getBytes(UTF_8));
+      } else if (escaped != null) {
+        escaped.append(c);
+      }
+    }
+    return escaped == null ? text : escaped.toString();
+  }
+
+  /** Returns escaped text as stores hold it: itself if it is short, else "#" and its digest. */
+  public static String stored(String escaped) {
+    if (escaped.length() <= MAX_READABLE_BYTES / 3) {
+      return escaped;
+    }
+    byte[] bytes = escaped.getBytes(UTF_8);
+    return bytes.length <= MAX_READABLE_BYTES ? escaped : "#" + Sha256.hex(bytes);
+  }
+
+  private static String textOf(@Nullable Object part, String what) {
+    if (part instanceof String text) {
+      if (text.isBlank()) {
+        throw new IllegalArgumentException(what + " is blank.");
+      }
+      return Text.requireWellFormed(text, what);
+    }
+    if (part instanceof Long
+        || part instanceof Integer
+        || part instanceof UUID
+        || part instanceof Short
+        || part instanceof Byte
+        || part instanceof BigInteger) {
+      return part.toString();
+    }
+    throw new IllegalArgumentException(
+        what
+            + (part == null ? " is null" : " is a " + part.getClass().getTypeName())
+            + ". It must be a string, an integer or a UUID.");
+  }
+}

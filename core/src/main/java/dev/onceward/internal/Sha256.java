@@ -1,0 +1,26 @@
+package dev.onceward.internal;
+
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
+
+/** SHA-256 without the checked exception. */
+public final class Sha256 {
+  private Sha256() {}
+
+  public static MessageDigest digester() {
+    try {
+      return MessageDigest.getInstance("SHA-256");
+    } catch (NoSuchAlgorithmException e) {
+      throw new AssertionError("Every Java platform has SHA-256", e);
+    }
+  }
+
+  public static byte[] of(byte[] bytes) {
+    return digester().digest(bytes);
+  }
+
+  public static String hex(byte[] bytes) {
+    return HexFormat.of().formatHex(of(bytes));
+  }
+}
