@@ -1,0 +1,127 @@
+package dev.onceward.testservers;
+
+import com.zaxxer.hikari.HikariConfig;
+import com.zaxxer.hikari.HikariDataSource;
+import java.util.Deque;
+import java.util.List;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** A database, and one way to reach it. Closing it closes the pools and views made from it. */
+public final class Database implements AutoCloseable {
+  private final DatabaseServer server;
+  private final String name;
+  private final int port;
+  private final String user;
+  private final String options;
+  private final Deque<Runnable> cleanups = new ConcurrentLinkedDeque<>();
+  private @Nullable TcpProxy proxy;
+
+  private Database(DatabaseServer server, String name, int port, String user, String options) {
+    this.server = server;
+    this.name = name;
+    this.port = port;
+    this.user = user;
+    this.options = options;
+  }
+
+  static Database owning(DatabaseServer server, String name) {
+    Database database = new Database(server, name, server.port, DatabaseServer.OWNER, "");
+    database.cleanups.push(() -> server.drop(name));
+    return database;
+  }
+
+  public Engine engine() {
+    return server.engine;
+  }
+
+  /** Returns the JDBC URL with its credentials, which works in other processes too. */
+  public String url() {
+    return server.url(port, name, user) + options;
+  }
+
+  /** Returns a pool of at most {@code size} connections. */
+  public HikariDataSource pool(int size) {
+    return pool(config -> config.setMaximumPoolSize(size));
+  }
+
+  /** Returns a pool that opens connections as they are needed. */
+  public HikariDataSource pool(Consumer<HikariConfig> settings) {
+    HikariConfig config = new HikariConfig();
+    config.setJdbcUrl(url());
+    config.setMinimumIdle(1);
+    settings.accept(config);
+    HikariDataSource pool = new HikariDataSource(config);
+    cleanups.push(pool::close);
+    return pool;
+  }
+
+  /** Runs each statement in autocommit. */
+  public void execute(String... statements) {
+    Sql.execute(url(), statements);
+  }
+
+  /** Returns the first column of the first row. */
+  public long queryLong(String sql) {
+    return Long.parseLong(queryStrings(sql).get(0));
+  }
+
+  /** Returns the first column of every row. */
+  public List<String> queryStrings(String sql) {
+    return Sql.firstColumn(url(), sql);
+  }
+
+  /** Returns this database as seen through a new {@link #proxy()}. Not for SQLite. */
+  public Database throughProxy() {
+    TcpProxy started = new TcpProxy(port);
+    Database view = view(started.port(), user, unprepared());
+    view.proxy = started;
+    view.cleanups.push(started::close);
+    return view;
+  }
+
+  /** Returns the proxy of a view that {@link #throughProxy()} made. */
+  public TcpProxy proxy() {
+    if (proxy == null) {
+      throw new IllegalStateException("Call this on what throughProxy() returned.");
+    }
+    return proxy;
+  }
+
+  /** Returns this PostgreSQL database as seen through a new PgBouncer in transaction mode. */
+  public Database throughPgBouncer() {
+    PgBouncer bouncer = new PgBouncer(port, user);
+    Database view = view(bouncer.port, user, unprepared());
+    view.cleanups.push(bouncer::close);
+    return view;
+  }
+
+  /**
+   * Returns this database as seen by a new user, who may read and write the rows of the tables that
+   * exist now, and may run no DDL. Not for SQLite.
+   */
+  public Database withoutDdlRights() {
+    String restricted = name + "_user" + cleanups.size();
+    server.addRowsOnlyUser(name, restricted);
+    return view(port, restricted, options);
+  }
+
+  // pgjdbc otherwise sends COMMIT and other repeated statements by a name that one session knows.
+  private String unprepared() {
+    return engine() == Engine.POSTGRESQL ? "&prepareThreshold=0" : "";
+  }
+
+  private Database view(int port, String user, String options) {
+    Database view = new Database(server, name, port, user, options);
+    cleanups.push(view::close);
+    return view;
+  }
+
+  @Override
+  public void close() {
+    while (!cleanups.isEmpty()) {
+      cleanups.pop().run();
+    }
+  }
+}

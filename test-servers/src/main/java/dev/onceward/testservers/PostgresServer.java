@@ -1,0 +1,65 @@
+package dev.onceward.testservers;
+
+import java.nio.file.Path;
+import java.util.List;
+
+final class PostgresServer extends DatabaseServer {
+  private final ServerProcess process;
+
+  PostgresServer(boolean durable) {
+    super(Engine.POSTGRESQL, Workspace.unprivileged("postgresql"));
+    Path postgres = Programs.find("postgres");
+    workspace.run(
+        List.of(
+            postgres.resolveSibling("initdb").toString(),
+            "--pgdata=data",
+            "--username=" + OWNER,
+            "--auth=trust",
+            "--encoding=UTF8",
+            "--no-locale",
+            "--no-sync"));
+    List<String> command =
+        List.of(
+            postgres.toString(),
+            "-Ddata",
+            "--listen_addresses=" + Loopback.HOST,
+            "--port=" + port,
+            "--unix_socket_directories=",
+            "--max_connections=200",
+            "--dynamic_shared_memory_type=mmap",
+            "--fsync=" + durable);
+    process = new ServerProcess(workspace, command, "ready to accept connections", "INT");
+    // If killed, it would leave its System V shared memory behind.
+    workspace.onClose(process::stop);
+  }
+
+  @Override
+  public ServerProcess process() {
+    return process;
+  }
+
+  @Override
+  String url(int port, String database, String user) {
+    return "jdbc:postgresql://%s:%d/%s?user=%s&password=%s&sslmode=disable"
+        .formatted(Loopback.HOST, port, database, user, PASSWORD);
+  }
+
+  @Override
+  void create(String database) {
+    Sql.execute(url(port, "postgres", OWNER), "CREATE DATABASE " + database);
+  }
+
+  @Override
+  void drop(String database) {
+    Sql.execute(url(port, "postgres", OWNER), "DROP DATABASE " + database + " WITH (FORCE)");
+  }
+
+  @Override
+  void addRowsOnlyUser(String database, String user) {
+    Sql.execute(
+        url(port, database, OWNER),
+        "CREATE ROLE " + user + " LOGIN",
+        "REVOKE CREATE ON SCHEMA public FROM PUBLIC",
+        "GRANT SELECT, INSERT, UPDATE, DELETE ON ALL TABLES IN SCHEMA public TO " + user);
+  }
+}
