@@ -1,0 +1,115 @@
+package dev.onceward.internal.file;
+
+import dev.onceward.OncewardException;
+import dev.onceward.internal.json.BadJsonException;
+import dev.onceward.internal.json.BadJsonException.Kind;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import org.jspecify.annotations.Nullable;
+
+/** One message a line. A bad line spoils no other. */
+final class JsonLines implements Format {
+  private static final int MAX_LINES_IN_DOUBT = 100;
+  private static final int MAX_BYTES_IN_DOUBT = 1 << 20;
+
+  private final Cursor cursor;
+  private final String name;
+  private final Deque<Piece> held = new ArrayDeque<>();
+  private boolean started;
+
+  JsonLines(Cursor cursor, String name) {
+    this.cursor = cursor;
+    this.name = name;
+  }
+
+  @Override
+  public @Nullable Piece next() throws IOException {
+    if (!held.isEmpty()) {
+      return held.remove();
+    }
+    Piece line = readLine();
+    if (!started && line != null && line.fault() != null && !line.fails(Kind.REFUSED)) {
+      refuseOtherFormats(line, line.fault());
+    }
+    started = true;
+    return line;
+  }
+
+  private @Nullable Piece readLine() throws IOException {
+    while (cursor.peek() != Cursor.END) {
+      cursor.skipMarks();
+      Piece.Builder line = new Piece.Builder(cursor);
+      boolean blank = true;
+      for (int b = cursor.take(); b != Cursor.END && !Cursor.isLineBreak(b); b = cursor.take()) {
+        blank &= Cursor.isSpace(b);
+        line.add(b);
+      }
+      if (!blank) {
+        return line.build();
+      }
+    }
+    return null;
+  }
+
+  /**
+   * Reads on after a bad first line, until it is clear whether the line or the file is at fault.
+   */
+  private void refuseOtherFormats(Piece first, BadJsonException fault) throws IOException {
+    ByteArrayOutputStream joined = new ByteArrayOutputStream();
+    joined.writeBytes(first.bytes());
+    boolean open = first.fails(Kind.CUT_SHORT);
+    boolean sawMessage = false;
+    boolean sawBrace = firstByte(first) == '{';
+    while ((open || !sawMessage)
+        && held.size() < MAX_LINES_IN_DOUBT
+        && joined.size() < MAX_BYTES_IN_DOUBT) {
+      Piece line = readLine();
+      if (line == null) {
+        break;
+      }
+      held.add(line);
+      joined.write('\n');
+      joined.writeBytes(line.bytes());
+      sawBrace |= firstByte(line) == '{';
+      sawMessage |=
+          line.fails(Kind.REFUSED)
+              || (line.fault() == null && (firstByte(line) == '{' || firstByte(line) == '['));
+      if (open) {
+        Piece together = Piece.checked(joined.toByteArray(), first.line(), 1);
+        if (together.fault() == null) {
+          throw spansLines(first);
+        }
+        open = together.fails(Kind.CUT_SHORT);
+      }
+    }
+    if (open && held.size() > 1) {
+      throw spansLines(first);
+    }
+    if (!sawMessage && !sawBrace) {
+      throw new OncewardException(
+          fault.about(name + ", line " + first.line())
+              + " The file does not look like JSON at all."
+              + " Convert CSV and other formats to one JSON object a line.");
+    }
+  }
+
+  private OncewardException spansLines(Piece first) {
+    return new OncewardException(
+        name
+            + ", line "
+            + first.line()
+            + " starts a JSON value that spans several lines, where one message a line was"
+            + " expected. Put pretty-printed JSON in a file whose name ends in .json.");
+  }
+
+  private static int firstByte(Piece line) {
+    for (byte b : line.bytes()) {
+      if (!Cursor.isSpace(b)) {
+        return b;
+      }
+    }
+    return Cursor.END;
+  }
+}
