@@ -21,6 +21,7 @@
   <modules>
     <module>bom</module>
     <module>core</module>
+    <module>stores/jdbc</module>
     <module>test-servers</module>
   </modules>
 

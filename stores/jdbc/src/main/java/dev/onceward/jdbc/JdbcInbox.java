@@ -1,0 +1,188 @@
+package dev.onceward.jdbc;
+
+import dev.onceward.AtomicInbox;
+import dev.onceward.Call;
+import dev.onceward.Codec;
+import dev.onceward.Effect;
+import dev.onceward.Key;
+import dev.onceward.MessageEffect;
+import dev.onceward.Outcome;
+import dev.onceward.Receipt;
+import dev.onceward.Reply;
+import dev.onceward.internal.Durations;
+import dev.onceward.internal.Text;
+import dev.onceward.jdbc.internal.Database;
+import dev.onceward.jdbc.internal.Records;
+import dev.onceward.jdbc.internal.Schema;
+import dev.onceward.jdbc.internal.SqlInbox;
+import dev.onceward.jdbc.internal.Sweeper;
+import java.sql.Connection;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The atomic inbox: exactly one committed effect per key, for effects in your SQL database.
+ *
+ * <pre>{@code
+ * JdbcInbox payments = JdbcInbox.builder(dataSource, "payments").build();
+ * payments.once(Key.of("pay-42"), db -> credit(db, payment));
+ * }</pre>
+ *
+ * <p>Each call borrows one connection, inserts the key's record, hands the connection to the
+ * effect, and commits both together. If a twin is in flight, it waits for that transaction. After a
+ * deadlock it rolls back and runs the effect again, so an effect must touch nothing but its
+ * connection. The effect may not commit, roll back or change the autocommit mode; savepoints of its
+ * own are fine, and closing the connection does nothing.
+ *
+ * <p>It is thread-safe. Build one for each scope, and keep it: it owns a daemon thread that deletes
+ * expired records.
+ */
+public final class JdbcInbox implements AtomicInbox<Connection> {
+  private final SqlInbox inbox;
+  private final @Nullable Sweeper sweeper;
+
+  private JdbcInbox(SqlInbox inbox, @Nullable Sweeper sweeper) {
+    this.inbox = inbox;
+    this.sweeper = sweeper;
+  }
+
+  /**
+   * Starts an inbox.
+   *
+   * @param dataSource the database of your effects. It must be the primary, and must hand out
+   *     connections that are in nobody else's transaction.
+   * @param scope names the effect, in at most 100 bytes. Keys count once in each scope, so renaming
+   *     it forgets them all.
+   */
+  public static Builder builder(DataSource dataSource, String scope) {
+    return new Builder(dataSource, scope);
+  }
+
+  /**
+   * Returns a view of this inbox that works inside the transaction open on {@code connection}.
+   * <b>Acknowledge only after your own commit.</b>
+   *
+   * <p>The view never commits. A failure rolls back to a savepoint: for a batch that undoes all of
+   * it, and {@code settled()} is empty. A deadlock is thrown and not retried; roll back and start
+   * your transaction again. The view costs nothing to make, and needs no closing.
+   *
+   * @throws IllegalStateException from the view's methods, if the connection is in autocommit mode
+   */
+  public AtomicInbox<Connection> in(Connection connection) {
+    return inbox.joined(Objects.requireNonNull(connection, "connection"));
+  }
+
+  @Override
+  public <E extends Exception> Outcome once(Key key, Effect<Connection, E> effect) throws E {
+    return inbox.once(key, effect);
+  }
+
+  @Override
+  public <M> List<Outcome> onceEach(
+      List<? extends M> messages,
+      Function<? super M, Key> key,
+      MessageEffect<Connection, M> effect) {
+    return inbox.onceEach(messages, key, effect);
+  }
+
+  @Override
+  public <M> List<Outcome> onceAll(
+      List<? extends M> messages,
+      Function<? super M, Key> key,
+      MessageEffect<Connection, List<M>> effect) {
+    return inbox.onceAll(messages, key, effect);
+  }
+
+  @Override
+  public <R extends @Nullable Object, E extends Exception> Reply<R> call(
+      Key key, Codec<R> codec, Call<Connection, R, E> call) throws E {
+    return inbox.call(key, codec, call);
+  }
+
+  @Override
+  public Optional<Receipt> lookup(Key key) {
+    return inbox.lookup(key);
+  }
+
+  @Override
+  public boolean forget(Key key) {
+    return inbox.forget(key);
+  }
+
+  @Override
+  public void close() {
+    if (sweeper != null) {
+      sweeper.close();
+    }
+  }
+
+  /** Sets up a {@link JdbcInbox}. */
+  public static final class Builder {
+    private final DataSource dataSource;
+    private final String scope;
+    private @Nullable Duration retention = Duration.ofDays(7);
+    private Duration maxWait = SqlInbox.DEFAULT_MAX_WAIT;
+    private String tablePrefix = JdbcSchema.DEFAULT_PREFIX;
+    private boolean mayCreate = true;
+
+    private Builder(DataSource dataSource, String scope) {
+      this.dataSource = Objects.requireNonNull(dataSource, "dataSource");
+      this.scope = Text.requireName(scope, "The scope");
+    }
+
+    /**
+     * Sets the least time for which a key is remembered. The default is 7 days. Records that are
+     * already stored keep the retention they were made with.
+     */
+    public Builder retention(Duration retention) {
+      this.retention = Durations.requirePositive(retention, "The retention");
+      return this;
+    }
+
+    /** Keeps records for good, as an audit trail. Such an inbox deletes nothing. */
+    public Builder keepForever() {
+      this.retention = null;
+      return this;
+    }
+
+    /**
+     * Sets how long a call waits for a twin's transaction before it throws {@link
+     * dev.onceward.BusyException}. The default is 30 seconds. JDBC counts it in whole seconds, so
+     * it is rounded up, to one at least.
+     */
+    public Builder maxWait(Duration maxWait) {
+      this.maxWait = maxWait.isZero() ? maxWait : Durations.requirePositive(maxWait, "maxWait");
+      return this;
+    }
+
+    /** Sets what the tables' names start with. The default is {@code onceward_}. */
+    public Builder tablePrefix(String tablePrefix) {
+      this.tablePrefix = Schema.requirePrefix(tablePrefix);
+      return this;
+    }
+
+    /** Makes missing tables an error, where by default they are created. See {@link JdbcSchema}. */
+    public Builder validateOnly() {
+      this.mayCreate = false;
+      return this;
+    }
+
+    /**
+     * Connects, makes the tables if they are missing, and starts the sweep. Where the tables exist,
+     * it needs no DDL rights.
+     */
+    public JdbcInbox build() {
+      Database database = Database.open(dataSource, tablePrefix, mayCreate);
+      Records records = new Records(database, scope, retention);
+      records.registerScope();
+      return new JdbcInbox(
+          new SqlInbox(database, records, maxWait),
+          retention == null ? null : Sweeper.start(database, scope, retention));
+    }
+  }
+}

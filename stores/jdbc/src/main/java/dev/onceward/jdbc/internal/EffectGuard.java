@@ -1,0 +1,210 @@
+package dev.onceward.jdbc.internal;
+
+import dev.onceward.OncewardException;
+import dev.onceward.internal.Text;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.lang.reflect.Proxy;
+import java.sql.CallableStatement;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Stands between an effect and its connection, so that the effect cannot part its work from its
+ * record.
+ *
+ * <p>An effect that swallows an SQLException may have lost the transaction, and pgjdbc's commit()
+ * returns normally on an aborted one. Reading the record back proves that it is still there. That
+ * costs a round trip, so the guard does it only if it has seen an error or lost sight of the work.
+ */
+final class EffectGuard implements AutoCloseable {
+  private static final Set<Class<?>> WATCHED =
+      Set.of(
+          Statement.class,
+          PreparedStatement.class,
+          CallableStatement.class,
+          ResultSet.class,
+          DatabaseMetaData.class);
+
+  private final SqlDialect dialect;
+  private final Claim claim;
+  private final Connection guarded;
+  private boolean outOfSight;
+  private @Nullable SQLException lastError;
+  private @Nullable OncewardException verdict;
+  private volatile boolean finished;
+
+  EffectGuard(SqlDialect dialect, Connection connection, Claim claim) {
+    this.dialect = dialect;
+    this.claim = claim;
+    this.guarded = watch(Connection.class, connection);
+  }
+
+  Connection connection() {
+    return guarded;
+  }
+
+  /** Throws if what the guard saw has cost the transaction. */
+  void checkSeen() {
+    if (verdict == null && lastError != null) {
+      readBack();
+    }
+    if (verdict != null) {
+      throw verdict;
+    }
+  }
+
+  /** Throws unless the transaction can be committed. */
+  void checkAll(boolean effectHasOtherAccess) {
+    if (verdict == null && (outOfSight || effectHasOtherAccess)) {
+      readBack();
+    }
+    checkSeen();
+  }
+
+  @Override
+  public void close() {
+    finished = true;
+  }
+
+  private void readBack() {
+    try {
+      if (!claim.isIntact()) {
+        verdict = lost(lastError);
+      }
+    } catch (SQLException e) {
+      verdict = lost(lastError == null ? e : lastError);
+    }
+    lastError = null;
+  }
+
+  private <T> T watch(Class<T> type, Object target) {
+    return type.cast(
+        Proxy.newProxyInstance(
+            EffectGuard.class.getClassLoader(),
+            new Class<?>[] {type},
+            (proxy, method, arguments) -> invoke(proxy, target, method, arguments)));
+  }
+
+  private @Nullable Object invoke(
+      Object proxy, Object target, Method method, Object @Nullable [] arguments) throws Throwable {
+    Object first = arguments == null ? null : arguments[0];
+    switch (method.getName()) {
+      case "equals" -> {
+        return proxy == first;
+      }
+      case "hashCode", "toString", "isClosed" -> {
+        return call(target, method, arguments);
+      }
+      case "close" -> {
+        return proxy == guarded ? null : call(target, method, arguments);
+      }
+      case "commit", "setAutoCommit", "abort", "setTransactionIsolation" ->
+          throw refuse("called " + method.getName() + "()");
+      case "rollback" -> {
+        if (first == null) {
+          throw refuse("called rollback()");
+        }
+        outOfSight = true;
+      }
+      case "unwrap" -> {
+        if (first instanceof Class<?> type && type.isInstance(proxy)) {
+          return proxy;
+        }
+        outOfSight = true;
+      }
+      // PostgreSQL's large objects talk to the server by themselves.
+      case "getBlob", "getClob" -> outOfSight = true;
+      case "prepareStatement",
+          "prepareCall",
+          "addBatch",
+          "execute",
+          "executeQuery",
+          "executeUpdate",
+          "executeLargeUpdate" -> {
+        if (first instanceof String sql) {
+          inspect(sql);
+        }
+      }
+      default -> {}
+    }
+    if (finished) {
+      throw new OncewardException("The effect's connection was used after the effect had ended.");
+    }
+    if (verdict != null) {
+      throw verdict;
+    }
+    Object result = call(target, method, arguments);
+    Class<?> type = method.getReturnType();
+    if (result == null || !type.isInterface()) {
+      return result;
+    }
+    return type == Connection.class
+        ? guarded
+        : WATCHED.contains(type) ? watch(type, result) : result;
+  }
+
+  private @Nullable Object call(Object target, Method method, Object @Nullable [] arguments)
+      throws Throwable {
+    try {
+      return method.invoke(target, arguments);
+    } catch (InvocationTargetException e) {
+      if (e.getCause() instanceof SQLException error && !finished) {
+        noteError(error);
+      }
+      throw e.getTargetException();
+    }
+  }
+
+  private void noteError(SQLException error) {
+    lastError = lastError == null ? error : lastError;
+    try {
+      // Where an error undid the transaction, SQLite would commit each further statement by itself.
+      if (!claim.isIntact()) {
+        verdict = lost(error);
+      }
+    } catch (SQLException aborted) {
+      // PostgreSQL, where the effect may yet roll back to a savepoint. checkSeen() looks again.
+    }
+  }
+
+  private void inspect(String sql) {
+    StatementKind kind = StatementKind.of(sql);
+    if (kind == StatementKind.ENDS_TRANSACTION
+        || (kind == StatementKind.DDL && dialect.commitsOnDdl())) {
+      throw refuse("ran \"" + Text.printable(sql.strip(), 30) + "\"");
+    }
+    outOfSight |= kind != StatementKind.PLAIN;
+  }
+
+  /** The refusal stands even if the effect catches it. */
+  private OncewardException refuse(String deed) {
+    verdict =
+        new OncewardException(
+            "The effect "
+                + deed
+                + ", which would end the transaction that holds its record. Onceward commits when"
+                + " the effect returns, and rolls back when it throws.");
+    return verdict;
+  }
+
+  private static OncewardException lost(@Nullable SQLException cause) {
+    return new TransactionLostException(
+        "The effect went on after its transaction was aborted or rolled back, so nothing is stored."
+            + " Let an SQLException out of the effect, or roll back to a savepoint of your own.",
+        cause);
+  }
+
+  /** Is never retried, even after a deadlock: the effect has a fault that its author should see. */
+  static final class TransactionLostException extends OncewardException {
+    TransactionLostException(String message, @Nullable SQLException cause) {
+      super(message, cause);
+    }
+  }
+}

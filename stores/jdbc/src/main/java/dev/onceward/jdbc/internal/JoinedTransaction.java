@@ -1,0 +1,55 @@
+package dev.onceward.jdbc.internal;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** A savepoint inside the caller's transaction. */
+final class JoinedTransaction implements Transaction {
+  private static final Logger log = LoggerFactory.getLogger(JoinedTransaction.class);
+
+  private final Connection connection;
+  private final Savepoint savepoint;
+  private boolean open = true;
+
+  JoinedTransaction(Connection connection) throws SQLException {
+    this.connection = requireTransaction(connection);
+    this.savepoint = connection.setSavepoint();
+  }
+
+  static Connection requireTransaction(Connection connection) throws SQLException {
+    if (connection.getAutoCommit()) {
+      throw new IllegalStateException(
+          "The connection is in autocommit mode, so there is no transaction to join."
+              + " Call setAutoCommit(false) first, and commit afterwards.");
+    }
+    return connection;
+  }
+
+  @Override
+  public Connection connection() {
+    return connection;
+  }
+
+  @Override
+  public void commit() throws SQLException {
+    connection.releaseSavepoint(savepoint);
+    open = false;
+  }
+
+  @Override
+  public void close() {
+    if (!open) {
+      return;
+    }
+    try {
+      connection.rollback(savepoint);
+      connection.releaseSavepoint(savepoint);
+    } catch (SQLException e) {
+      // The savepoint goes only with its whole transaction, and then our work has gone too.
+      log.debug("Could not roll back to the savepoint", e);
+    }
+  }
+}

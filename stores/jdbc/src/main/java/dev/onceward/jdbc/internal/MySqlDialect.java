@@ -1,0 +1,111 @@
+package dev.onceward.jdbc.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.onceward.OncewardException;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** MySQL and MariaDB. Text travels as bytes, out of reach of collations and character sets. */
+final class MySqlDialect extends SqlDialect {
+  private static final int ROOM_FOR_THE_STATEMENT = 64 << 10;
+
+  private final long maxPacket;
+  private final boolean sendsHex;
+
+  MySqlDialect() {
+    maxPacket = Long.MAX_VALUE;
+    sendsHex = false;
+  }
+
+  MySqlDialect(Connection connection) throws SQLException {
+    maxPacket = sql("SELECT @@max_allowed_packet").number(connection);
+    sendsHex = !connection.getMetaData().getDriverName().startsWith("MariaDB");
+  }
+
+  @Override
+  String now() {
+    // UNIX_TIMESTAMP(NOW(3)) goes through the session's zone, and is ambiguous when clocks go back.
+    return "(TIMESTAMPDIFF(MICROSECOND, '1970-01-01 00:00:00', UTC_TIMESTAMP(3)) DIV 1000)";
+  }
+
+  @Override
+  String textType(int bytes) {
+    return "VARBINARY(" + bytes + ")"; // Even utf8mb4_bin ignores trailing spaces.
+  }
+
+  @Override
+  String bytesType() {
+    return "LONGBLOB";
+  }
+
+  @Override
+  String keyedTableOptions() {
+    return " ENGINE=InnoDB";
+  }
+
+  @Override
+  Sql insertAbsent(Rows rows) {
+    // INSERT IGNORE would turn other errors into warnings too, and they would read as duplicates.
+    String column = rows.key().get(0);
+    return insertValues(rows).add(" ON DUPLICATE KEY UPDATE " + column + " = " + column);
+  }
+
+  @Override
+  String readLatest() {
+    return " FOR UPDATE";
+  }
+
+  @Override
+  boolean commitsOnDdl() {
+    return true;
+  }
+
+  @Override
+  void bindText(PreparedStatement statement, int index, String text) throws SQLException {
+    statement.setBytes(index, text.getBytes(UTF_8));
+  }
+
+  @Override
+  @Nullable String readText(ResultSet row, int index) throws SQLException {
+    byte[] bytes = row.getBytes(index);
+    return bytes == null ? null : new String(bytes, UTF_8);
+  }
+
+  @Override
+  void requireStorable(byte[] value) {
+    long sent = (long) value.length + ROOM_FOR_THE_STATEMENT;
+    for (byte b : value) {
+      if (sendsHex || b == 0 || b == '\'' || b == '"' || b == '\\') {
+        sent++;
+      }
+    }
+    if (sent > maxPacket) {
+      throw new OncewardException(
+          "A value of %d bytes does not fit the server's max_allowed_packet of %d. Raise it to 64M."
+              .formatted(value.length, maxPacket));
+    }
+  }
+
+  @Override
+  Optional<String> prepareStore(Connection connection) throws SQLException {
+    return sql("SELECT @@innodb_flush_log_at_trx_commit").number(connection) % 2 == 1
+        ? Optional.empty()
+        : Optional.of("innodb_flush_log_at_trx_commit is not 1");
+  }
+
+  @Override
+  Fault vendorFault(String state, int code) {
+    return switch (code) {
+      case 1213, 1020 -> Fault.DEADLOCK; // 1020: MariaDB's innodb_snapshot_isolation
+      case 1205, 1317, 1969, 3024 -> Fault.LOCKED; // Lock wait; three forms of a query timeout.
+      // Disk or table full; too many connections; shutting down; read-only; connection killed.
+      case 1021, 1114, 1040, 1053, 1290, 1792, 1836, 1927 -> Fault.DOWN;
+      default -> Fault.OTHER;
+    };
+  }
+}

@@ -1,0 +1,99 @@
+package dev.onceward.jdbc.internal;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+
+/** PostgreSQL. Lists travel as arrays, so a statement's text is the same for every batch size. */
+final class PostgresDialect extends SqlDialect {
+  @Override
+  String now() {
+    // now() stands still from the start of the transaction, which may be the caller's.
+    return "CAST(date_part('epoch', statement_timestamp()) * 1000 AS BIGINT)";
+  }
+
+  @Override
+  String textType(int bytes) {
+    return "TEXT COLLATE \"C\"";
+  }
+
+  @Override
+  String bytesType() {
+    return "BYTEA";
+  }
+
+  @Override
+  Sql insertAbsent(Rows rows) {
+    Sql insert = rows.size() == 1 ? insertValues(rows) : insertArrays(rows);
+    return insert.add(" ON CONFLICT (" + String.join(", ", rows.key()) + ") DO NOTHING");
+  }
+
+  private Sql insertArrays(Rows rows) {
+    Sql insert = sql("INSERT INTO " + rows.table() + " (" + rows.names() + ") SELECT ");
+    String comma = "";
+    for (Rows.Column column : rows.columns()) {
+      String type = typeOf(column.type());
+      if (column.isConstant()) {
+        insert.add(comma + "CAST(? AS " + type + ")", column.values().get(0));
+      } else {
+        insert.add(comma + "unnest(?)", array(column.type(), column.values()));
+      }
+      comma = ", ";
+    }
+    return insert;
+  }
+
+  @Override
+  boolean returnsInserted() {
+    return true;
+  }
+
+  @Override
+  void appendIn(Sql sql, Collection<?> values) {
+    sql.add(" = ANY(?)", array(Rows.Type.of(values.iterator().next()), values));
+  }
+
+  @Override
+  void appendInTuples(Sql sql, List<List<?>> tuples) {
+    sql.add(" IN (VALUES ").tuples(tuples).add(")");
+  }
+
+  @Override
+  Optional<String> prepareStore(Connection connection) throws SQLException {
+    return sql("SELECT current_setting('synchronous_commit'), current_setting('fsync')")
+        .first(connection, row -> row.text(1).equals("off") || row.text(2).equals("off"))
+        .filter(lossy -> lossy)
+        .map(lossy -> "synchronous_commit or fsync is off");
+  }
+
+  @Override
+  Fault vendorFault(String state, int code) {
+    return switch (state) {
+      case "40P01" -> Fault.DEADLOCK;
+      case "55P03", "57014" -> Fault.LOCKED; // lock_timeout; cancelled by a query timeout
+      // Shutting down, crashed, starting; a standby; disk full; too many connections; an I/O error.
+      case "57P01", "57P02", "57P03", "25006", "53100", "53300", "58030" -> Fault.DOWN;
+      default -> Fault.OTHER;
+    };
+  }
+
+  private static Sql.Array array(Rows.Type type, Collection<?> values) {
+    Object[] elements =
+        switch (type) {
+          case TEXT -> values.toArray(new String[0]);
+          case NUMBER -> values.toArray(new Long[0]);
+          case BYTES -> values.toArray(new byte[0][]);
+        };
+    return connection -> connection.createArrayOf(typeOf(type), elements);
+  }
+
+  private static String typeOf(Rows.Type type) {
+    return switch (type) {
+      case TEXT -> "text";
+      case NUMBER -> "int8";
+      case BYTES -> "bytea";
+    };
+  }
+}

@@ -1,0 +1,152 @@
+package dev.onceward.jdbc.internal;
+
+import dev.onceward.Receipt;
+import dev.onceward.internal.Deadline;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** The statements on one scope's rows of the inbox table. */
+public final class Records {
+  private static final List<String> PRIMARY_KEY = List.of("scope", "route", "msg_key");
+
+  /** A row. Its claim is the token of the transaction that inserted it. */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared or shared.
+  record Stored(RowKey key, long claim, byte @Nullable [] fingerprint) {}
+
+  private final Database database;
+  private final String table;
+  private final String scope;
+  private final @Nullable Long keepMillis;
+
+  /** A null retention keeps records forever. */
+  public Records(Database database, String scope, @Nullable Duration retention) {
+    this.database = database;
+    this.table = database.prefix() + "inbox";
+    this.scope = scope;
+    this.keepMillis = retention == null ? null : retention.toMillis();
+  }
+
+  String scope() {
+    return scope;
+  }
+
+  /** Makes the scope known to the sweep and to operators. */
+  public void registerScope() {
+    String scopes = database.prefix() + "scope";
+    Sql count = database.sql("SELECT COUNT(*) FROM " + scopes + " WHERE scope = ?", scope);
+    if (database.read(count::number) == 0) {
+      Rows row = new Rows(scopes, List.of("scope"), 1).same("scope", scope);
+      database.change(connection -> database.insertAbsent(connection, row));
+    }
+  }
+
+  /**
+   * Inserts a record for each of the sorted {@code keys} that has none, waiting for twins.
+   *
+   * @return the keys that were inserted, where the database says so itself
+   */
+  Optional<Set<RowKey>> insert(
+      Connection connection,
+      List<RowKey> keys,
+      Function<RowKey, @Nullable Object> fingerprint,
+      long claim,
+      Deadline deadline)
+      throws SQLException {
+    SqlDialect dialect = database.dialect();
+    Set<RowKey> inserted = new HashSet<>();
+    for (List<RowKey> chunk : Rows.chunks(keys, Rows.MAX)) {
+      Sql insert =
+          dialect.insertAbsent(
+              new Rows(table, PRIMARY_KEY, chunk.size())
+                  .same("scope", scope)
+                  .each("route", chunk, RowKey::route)
+                  .each("msg_key", chunk, RowKey::key)
+                  .same("keep_ms", keepMillis)
+                  .same("claim", claim)
+                  .each("fingerprint", chunk, fingerprint));
+      if (dialect.returnsInserted()) {
+        insert.add(" RETURNING route, msg_key").until(deadline);
+        inserted.addAll(insert.list(connection, row -> new RowKey(row.text(1), row.text(2))));
+      } else {
+        dialect.runInsertAbsent(connection, insert, deadline);
+      }
+    }
+    return dialect.returnsInserted() ? Optional.of(inserted) : Optional.empty();
+  }
+
+  /** Reads those of the sorted {@code keys} that this transaction can see, and locks nothing. */
+  Map<RowKey, Stored> select(Connection connection, List<RowKey> keys) throws SQLException {
+    Map<RowKey, Stored> found = new HashMap<>();
+    for (List<RowKey> chunk : Rows.chunks(keys, Rows.MAX)) {
+      Sql select = database.sql("SELECT route, msg_key, claim, fingerprint FROM " + table);
+      String route = chunk.get(0).route();
+      if (route.equals(chunk.get(chunk.size() - 1).route())) {
+        select.add(" WHERE scope = ? AND route = ? AND msg_key", scope, route);
+        select.in(chunk.stream().map(RowKey::key).toList());
+      } else {
+        List<List<?>> tuples = new ArrayList<>();
+        chunk.forEach(key -> tuples.add(List.of(scope, key.route(), key.key())));
+        database.dialect().appendInTuples(select.add(" WHERE (scope, route, msg_key)"), tuples);
+      }
+      select.list(connection, Records::stored).forEach(stored -> found.put(stored.key(), stored));
+    }
+    return found;
+  }
+
+  /** Reads a record that has just turned a claim away, even if the snapshot is older than it. */
+  Stored selectTwin(Connection connection, RowKey key) throws SQLException {
+    return selectTwin(connection, key, "route, msg_key, claim, fingerprint", Records::stored);
+  }
+
+  private <T> T selectTwin(Connection connection, RowKey key, String columns, Sql.Mapper<T> mapper)
+      throws SQLException {
+    return where(database.sql("SELECT " + columns + " FROM " + table), key)
+        .add(database.dialect().readLatest())
+        .first(connection, mapper)
+        .orElseThrow(() -> new SQLException("The record was deleted during the claim.", "40001"));
+  }
+
+  Optional<byte[]> selectReply(Connection connection, RowKey key) throws SQLException {
+    return selectTwin(connection, key, "reply", row -> Optional.ofNullable(row.bytesOrNull(1)));
+  }
+
+  void updateReply(Connection connection, RowKey key, byte[] reply) throws SQLException {
+    database.dialect().requireStorable(reply);
+    where(database.sql("UPDATE " + table + " SET reply = ?", (Object) reply), key)
+        .update(connection);
+  }
+
+  Optional<Receipt> lookup(Connection connection, RowKey key) throws SQLException {
+    return where(database.sql("SELECT done_at, keep_ms FROM " + table), key)
+        .first(
+            connection,
+            row -> {
+              Instant doneAt = Instant.ofEpochMilli(row.number(1));
+              Long keep = row.numberOrNull(2);
+              return Receipt.done(doneAt, keep == null ? null : doneAt.plusMillis(keep));
+            });
+  }
+
+  boolean delete(Connection connection, RowKey key) throws SQLException {
+    return where(database.sql("DELETE FROM " + table), key).update(connection) > 0;
+  }
+
+  private Sql where(Sql sql, RowKey key) {
+    return sql.add(" WHERE scope = ? AND route = ? AND msg_key = ?", scope, key.route(), key.key());
+  }
+
+  private static Stored stored(Sql.Row row) throws SQLException {
+    return new Stored(new RowKey(row.text(1), row.text(2)), row.number(3), row.bytesOrNull(4));
+  }
+}

@@ -1,0 +1,183 @@
+package dev.onceward.jdbc.internal;
+
+import dev.onceward.AtomicInbox;
+import dev.onceward.BatchException;
+import dev.onceward.Call;
+import dev.onceward.Codec;
+import dev.onceward.Effect;
+import dev.onceward.Key;
+import dev.onceward.MessageEffect;
+import dev.onceward.Outcome;
+import dev.onceward.Receipt;
+import dev.onceward.Reply;
+import dev.onceward.internal.Deadline;
+import dev.onceward.internal.Replies;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/** Turns each method of the inbox into a {@link Settlement}, in our transaction or the caller's. */
+public final class SqlInbox implements AtomicInbox<Connection> {
+  public static final Duration DEFAULT_MAX_WAIT = Duration.ofSeconds(30);
+
+  private final Database database;
+  private final Records records;
+  private final Duration maxWait;
+  private final @Nullable Connection joined;
+  private final Attempt attempt;
+  private final BatchLimit limit = new BatchLimit();
+
+  public SqlInbox(Database database, Records records, Duration maxWait) {
+    this(database, records, maxWait, null);
+  }
+
+  private SqlInbox(
+      Database database, Records records, Duration maxWait, @Nullable Connection joined) {
+    this.database = database;
+    this.records = records;
+    this.maxWait = maxWait;
+    this.joined = joined;
+    this.attempt = new Attempt(database, records, joined);
+  }
+
+  public SqlInbox joined(Connection connection) {
+    return new SqlInbox(database, records, maxWait, connection);
+  }
+
+  @Override
+  public <E extends Exception> Outcome once(Key key, Effect<Connection, E> effect) throws E {
+    Objects.requireNonNull(effect, "effect");
+    return this.<E>settleOne(key, (db, fresh) -> effect.run(db));
+  }
+
+  @Override
+  public <M> List<Outcome> onceEach(
+      List<? extends M> messages,
+      Function<? super M, Key> key,
+      MessageEffect<Connection, M> effect) {
+    Objects.requireNonNull(effect, "effect");
+    List<M> batch = new ArrayList<>(messages);
+    return settleBatch(batch, key, (db, fresh) -> effect.run(db, batch.get(fresh.get(0))));
+  }
+
+  @Override
+  public <M> List<Outcome> onceAll(
+      List<? extends M> messages,
+      Function<? super M, Key> key,
+      MessageEffect<Connection, List<M>> effect) {
+    Objects.requireNonNull(effect, "effect");
+    List<M> batch = new ArrayList<>(messages);
+    return settleBatch(
+        batch,
+        key,
+        new Attempt.Work() {
+          @Override
+          public void run(Connection db, List<Integer> fresh) throws Exception {
+            List<M> some = new ArrayList<>(fresh.size());
+            fresh.forEach(index -> some.add(batch.get(index)));
+            effect.run(db, some);
+          }
+
+          @Override
+          public boolean takesLists() {
+            return true;
+          }
+        });
+  }
+
+  @Override
+  public <R extends @Nullable Object, E extends Exception> Reply<R> call(
+      Key key, Codec<R> codec, Call<Connection, R, E> call) throws E {
+    Objects.requireNonNull(codec, "codec");
+    Objects.requireNonNull(call, "call");
+    var work =
+        new Attempt.Work() {
+          @Nullable Reply<R> reply;
+
+          @Override
+          public void run(Connection db, List<Integer> fresh) throws E {
+            reply = new Reply<>(Outcome.APPLIED, call.run(db));
+          }
+
+          @Override
+          public void finish(Connection connection, List<Outcome> outcomes) throws SQLException {
+            RowKey rowKey = RowKey.of(key);
+            if (outcomes.get(0) == Outcome.APPLIED) {
+              R value = Objects.requireNonNull(reply).value();
+              records.updateReply(connection, rowKey, Replies.encode(codec, value));
+            } else {
+              byte[] stored = records.selectReply(connection, rowKey).orElse(null);
+              reply = new Reply<>(Outcome.DUPLICATE, Replies.decode(key, codec, stored));
+            }
+          }
+        };
+    this.<E>settleOne(key, work);
+    return Objects.requireNonNull(work.reply);
+  }
+
+  @Override
+  public Optional<Receipt> lookup(Key key) {
+    RowKey rowKey = RowKey.of(requireKey(key));
+    Database.Work<Optional<Receipt>> lookup = connection -> records.lookup(connection, rowKey);
+    return joined == null ? database.read(lookup) : database.within(joined, lookup);
+  }
+
+  @Override
+  public boolean forget(Key key) {
+    RowKey rowKey = RowKey.of(requireKey(key));
+    Database.Work<Boolean> delete = connection -> records.delete(connection, rowKey);
+    return joined == null ? database.transact(delete) : database.within(joined, delete);
+  }
+
+  @Override
+  public void close() {}
+
+  @SuppressWarnings("unchecked") // The reason is the effect's E, or unchecked.
+  private <E extends Exception> Outcome settleOne(Key key, Attempt.Work work) throws E {
+    try {
+      return settle(List.of(requireKey(key)), work).get(0);
+    } catch (Settlement.Stopped stopped) {
+      throw (E) stopped.reason;
+    }
+  }
+
+  private <M> List<Outcome> settleBatch(
+      List<M> messages, Function<? super M, Key> keyOf, Attempt.Work work) {
+    List<Key> keys = new ArrayList<>(messages.size());
+    RuntimeException keyless = null;
+    try {
+      messages.forEach(message -> keys.add(requireKey(keyOf.apply(message))));
+    } catch (RuntimeException e) {
+      keyless = e;
+    }
+    try {
+      if (keyless == null) {
+        return List.copyOf(settle(keys, work));
+      }
+      throw new BatchException(
+          keys.size(), joined == null ? settle(keys, work) : List.of(), keyless);
+    } catch (Settlement.Stopped stopped) {
+      if (stopped.reason instanceof InterruptedException) {
+        Thread.currentThread().interrupt();
+      }
+      throw new BatchException(stopped.index, stopped.settled, stopped.reason);
+    }
+  }
+
+  private List<Outcome> settle(List<Key> keys, Attempt.Work work) throws Settlement.Stopped {
+    return new Settlement(attempt, limit, Deadline.after(maxWait), keys, work).run();
+  }
+
+  private static Key requireKey(@Nullable Key key) {
+    if (key == null) {
+      throw new IllegalArgumentException("The key is null. A message without one never runs.");
+    }
+    return key;
+  }
+}

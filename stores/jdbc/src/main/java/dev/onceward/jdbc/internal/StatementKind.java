@@ -1,0 +1,39 @@
+package dev.onceward.jdbc.internal;
+
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What an effect's SQL can do to the transaction, judged by its first words. */
+enum StatementKind {
+  /** One query or change. It cannot end the transaction without an error. */
+  PLAIN,
+  ENDS_TRANSACTION,
+  DDL,
+  /** A procedure call, several statements or anything else. */
+  UNKNOWN;
+
+  private static final Pattern FIRST_WORDS =
+      Pattern.compile("(?:\\s++|--[^\\n]*+|/\\*.*?\\*/)*+(\\w++)\\s*+(.{0,40})", Pattern.DOTALL);
+  private static final Pattern TO_SAVEPOINT = Pattern.compile("(?:(?:WORK|TRANSACTION)\\s+)?TO\\b");
+  private static final Pattern NOT_A_BLOCK = Pattern.compile("(?!NOT\\s+ATOMIC)");
+
+  static StatementKind of(String sql) {
+    Matcher words = FIRST_WORDS.matcher(sql);
+    if (!words.lookingAt()) {
+      return UNKNOWN;
+    }
+    String rest = words.group(2).toUpperCase(Locale.ROOT);
+    return switch (words.group(1).toUpperCase(Locale.ROOT)) {
+      case "SELECT", "INSERT", "UPDATE", "DELETE", "MERGE", "REPLACE", "WITH", "VALUES" ->
+          sql.indexOf(';') < 0 ? PLAIN : UNKNOWN;
+      case "COMMIT", "END", "ABORT", "START" -> ENDS_TRANSACTION;
+      case "BEGIN" -> NOT_A_BLOCK.matcher(rest).lookingAt() ? ENDS_TRANSACTION : UNKNOWN;
+      case "ROLLBACK" -> TO_SAVEPOINT.matcher(rest).lookingAt() ? UNKNOWN : ENDS_TRANSACTION;
+      case "SET" -> rest.contains("AUTOCOMMIT") ? ENDS_TRANSACTION : UNKNOWN;
+      case "CREATE", "DROP" -> rest.startsWith("TEMPORARY") ? UNKNOWN : DDL;
+      case "ALTER", "TRUNCATE", "RENAME", "LOCK", "GRANT", "REVOKE", "ANALYZE", "OPTIMIZE" -> DDL;
+      default -> UNKNOWN;
+    };
+  }
+}

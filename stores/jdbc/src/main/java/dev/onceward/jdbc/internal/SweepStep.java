@@ -1,0 +1,158 @@
+package dev.onceward.jdbc.internal;
+
+import java.security.SecureRandom;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * One page of a pass over a scope's records. The scope's row holds the pass: who has it and until
+ * when, and the last key looked at. So one instance sweeps at a time, and any can take over.
+ */
+final class SweepStep {
+  private static final int PAGE = 1000;
+  private static final long LEASE_MILLIS = 30_000;
+  private static final RowKey START = new RowKey("", "");
+
+  private record Pass(long sweeper, long dueIn, RowKey after) {}
+
+  private record Seen(RowKey key, boolean expired) {}
+
+  private final Database database;
+  private final String scope;
+  private final Duration period;
+  private final String inbox;
+  private final String scopes;
+  private final String now;
+  private final long me = new SecureRandom().nextLong() | 1; // 0 stands for nobody.
+
+  SweepStep(Database database, String scope, Duration period) {
+    this.database = database;
+    this.scope = scope;
+    this.period = period;
+    this.inbox = database.prefix() + "inbox";
+    this.scopes = database.prefix() + "scope";
+    this.now = database.dialect().now();
+  }
+
+  /** Sweeps a page if it is our turn. Returns how long to wait, or nothing if the pass goes on. */
+  Optional<Duration> run() {
+    Pass pass = database.read(this::readPass);
+    if (pass.sweeper() != me && isDue(pass)) {
+      pass = database.transact(this::takePass);
+    }
+    if (pass.sweeper() != me) {
+      return Optional.of(
+          Duration.ofMillis(Math.max(100, Math.min(pass.dueIn(), period.toMillis()))));
+    }
+    RowKey after = pass.after();
+    List<Seen> page = database.read(connection -> readPage(connection, after));
+    database.change(connection -> deleteAndAdvance(connection, page));
+    return page.size() < PAGE ? Optional.of(period) : Optional.empty();
+  }
+
+  /** Lets another instance go on with our pass at once. */
+  void release() {
+    if (database.read(this::readPass).sweeper() == me) {
+      database.change(connection -> updateIfMine(connection, "sweeper = NULL, sweep_due = 0"));
+    }
+  }
+
+  /** A wait longer than our period was set under a longer retention, and does not bind us. */
+  private boolean isDue(Pass pass) {
+    return pass.dueIn() <= 0 || (pass.sweeper() == 0 && pass.dueIn() > period.toMillis());
+  }
+
+  private Pass readPass(Connection connection) throws SQLException {
+    return database
+        .sql("SELECT sweeper, sweep_due - " + now + ", sweep_route, sweep_key FROM " + scopes)
+        .add(" WHERE scope = ?", scope)
+        .first(
+            connection,
+            row -> {
+              String route = row.textOrNull(3);
+              String key = row.textOrNull(4);
+              RowKey after = route == null || key == null ? START : new RowKey(route, key);
+              return new Pass(row.number(1), row.number(2), after);
+            })
+        .orElseThrow(() -> new SQLException("The scope's row is gone from " + scopes + "."));
+  }
+
+  private Pass takePass(Connection connection) throws SQLException {
+    database
+        .sql("UPDATE " + scopes + " SET sweeper = ?, sweep_due = " + now + " + ?", me, LEASE_MILLIS)
+        .add(" WHERE scope = ? AND (sweep_due <= " + now, scope)
+        .add(" OR (sweeper IS NULL AND sweep_due > " + now + " + ?))", period.toMillis())
+        .update(connection);
+    return readPass(connection);
+  }
+
+  /** Two plain ranges, since MySQL scans from the start for a comparison of (route, key) pairs. */
+  private List<Seen> readPage(Connection connection, RowKey after) throws SQLException {
+    List<Seen> page = new ArrayList<>();
+    read(connection, select().add("route = ? AND msg_key > ?", after.route(), after.key()), page);
+    if (page.size() < PAGE) {
+      read(connection, select().add("route > ?", after.route()), page);
+    }
+    return page;
+  }
+
+  private Sql select() {
+    return database
+        .sql("SELECT route, msg_key, CASE WHEN " + expired() + " THEN 1 ELSE 0 END FROM " + inbox)
+        .add(" WHERE scope = ? AND ", scope);
+  }
+
+  private static void read(Connection connection, Sql select, List<Seen> page) throws SQLException {
+    select.add(" ORDER BY scope, route, msg_key LIMIT " + (PAGE - page.size()));
+    page.addAll(
+        select.list(
+            connection, row -> new Seen(new RowKey(row.text(1), row.text(2)), row.number(3) == 1)));
+  }
+
+  private void deleteAndAdvance(Connection connection, List<Seen> page) throws SQLException {
+    if (page.size() < PAGE) {
+      updateIfMine(
+          connection,
+          "sweeper = NULL, sweep_route = NULL, sweep_key = NULL, swept_at = %s, sweep_due = %s + ?"
+              .formatted(now, now),
+          period.toMillis());
+    } else {
+      RowKey last = page.get(PAGE - 1).key();
+      updateIfMine(
+          connection,
+          "sweep_route = ?, sweep_key = ?, sweep_due = " + now + " + ?",
+          last.route(),
+          last.key(),
+          LEASE_MILLIS);
+    }
+    // One exact key a statement, in the order of claims: a range would lock the gaps between rows.
+    // The expiry is tested again, since the key may have been forgotten and claimed anew.
+    List<List<?>> keys = new ArrayList<>();
+    page.stream()
+        .filter(Seen::expired)
+        .map(Seen::key)
+        .sorted()
+        .forEach(key -> keys.add(List.of(scope, key.route(), key.key())));
+    database
+        .sql("DELETE FROM " + inbox + " WHERE scope = ? AND route = ? AND msg_key = ? AND ")
+        .add(expired())
+        .updateEach(connection, keys);
+  }
+
+  private void updateIfMine(Connection connection, String assignments, Object... values)
+      throws SQLException {
+    database
+        .sql("UPDATE " + scopes + " SET " + assignments, values)
+        .add(" WHERE scope = ? AND sweeper = ?", scope, me)
+        .update(connection);
+  }
+
+  /** Never true of a record that is kept forever, whose keep_ms is null. */
+  private String expired() {
+    return "done_at + keep_ms < " + now;
+  }
+}
