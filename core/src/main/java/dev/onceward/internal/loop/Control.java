@@ -1,0 +1,97 @@
+package dev.onceward.internal.loop;
+
+import dev.onceward.Processor;
+import dev.onceward.internal.Backoff;
+import dev.onceward.internal.Text;
+import java.time.Duration;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** What all of a processor's threads agree on: whether it is stopping, and whether it is paused. */
+final class Control {
+  private static final Logger log = LoggerFactory.getLogger(Processor.class);
+  private static final Backoff PROBES = new Backoff(Duration.ofMillis(100), Duration.ofSeconds(2));
+
+  private final String name;
+  private final Listeners listeners;
+  private final CountDownLatch stopping = new CountDownLatch(1);
+  private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
+  private final AtomicInteger waitingThreads = new AtomicInteger();
+
+  Control(String name, Listeners listeners) {
+    this.name = name;
+    this.listeners = listeners;
+  }
+
+  void stop() {
+    stopping.countDown();
+  }
+
+  /** Notes what {@code run()} is to throw. The first failure counts. */
+  void fail(Throwable cause) {
+    failure.compareAndSet(null, cause);
+  }
+
+  boolean isStopping() {
+    return stopping.getCount() == 0;
+  }
+
+  @Nullable Throwable failure() {
+    return failure.get();
+  }
+
+  boolean isPaused() {
+    return waitingThreads.get() > 0;
+  }
+
+  /** Sleeps, but not through a stop. */
+  void rest(Duration time) {
+    try {
+      boolean unused = stopping.await(time.toNanos(), TimeUnit.NANOSECONDS);
+    } catch (InterruptedException e) {
+      // Only a handler interrupts our threads, by restoring a flag. That cuts one rest short.
+    }
+  }
+
+  /** Makes a thread whose death stops the processor. */
+  Thread thread(String role, Runnable body) {
+    Thread thread = new Thread(body, "onceward-" + name + "-" + role);
+    thread.setUncaughtExceptionHandler(
+        (dead, cause) -> {
+          fail(cause);
+          stop();
+        });
+    return thread;
+  }
+
+  /** One thread's view of an outage. The processor is paused while any thread has one. */
+  final class Outage {
+    private int failures;
+
+    boolean isOn() {
+      return failures > 0;
+    }
+
+    /** Notes a failed try, and waits before the next. */
+    void waitOut(Throwable cause) {
+      if (failures++ == 0 && waitingThreads.getAndIncrement() == 0) {
+        log.warn("\"{}\" is paused until this is over: {}", name, Text.describe(cause));
+        listeners.tell(listener -> listener.onPaused(cause));
+      }
+      rest(PROBES.after(failures));
+    }
+
+    void end() {
+      if (failures > 0 && waitingThreads.decrementAndGet() == 0) {
+        log.info("\"{}\" has resumed", name);
+        listeners.tell(Processor.Listener::onResumed);
+      }
+      failures = 0;
+    }
+  }
+}

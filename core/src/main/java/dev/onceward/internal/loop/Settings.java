@@ -1,0 +1,15 @@
+package dev.onceward.internal.loop;
+
+import dev.onceward.KeyRule;
+
+/** What a processor was built with. */
+public record Settings(
+    String name, KeyRule keyRule, Handler handler, boolean ordered, int workers, int batchSize) {
+  /** Polling stops at this many body bytes in memory. One large message may overshoot it. */
+  static final long MAX_BYTES = 16 << 20;
+
+  /** One batch for each worker to work on, and one to be ready for it. */
+  int maxInFlight() {
+    return 2 * workers * batchSize;
+  }
+}
