@@ -85,9 +85,11 @@ public final class Schema {
     List<String> statements = new ArrayList<>();
     tables(dialect, requirePrefix(prefix)).forEach(table -> statements.add(table.create(dialect)));
     statements.add(
-        ("INSERT INTO %sschema (id, version, oldest)\n"
-                + "SELECT 1, %d, %d FROM (SELECT 1 AS n) one\n"
-                + "WHERE NOT EXISTS (SELECT 1 FROM %sschema)")
+        """
+        INSERT INTO %sschema (id, version, oldest)
+        SELECT 1, %d, %d FROM (SELECT 1 AS n) one
+        WHERE NOT EXISTS (SELECT 1 FROM %sschema)\
+        """
             .formatted(prefix, VERSION, OLDEST_THAT_CAN_USE_IT, prefix));
     return statements;
   }
