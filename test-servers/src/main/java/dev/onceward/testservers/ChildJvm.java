@@ -3,6 +3,8 @@ package dev.onceward.testservers;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Runs a main class in another JVM, on this one's classpath. */
 public final class ChildJvm implements AutoCloseable {
@@ -30,11 +32,17 @@ public final class ChildJvm implements AutoCloseable {
     List<String> line = new ArrayList<>();
     line.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     line.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"));
-    line.addAll(List.of("-Xmx512m", "-cp", System.getProperty("java.class.path")));
+    line.addAll(List.of("-Xmx512m", "-cp", absoluteClasspath()));
     line.addAll(options);
     line.add(main);
     line.addAll(args);
     return line;
+  }
+
+  private static String absoluteClasspath() {
+    return Stream.of(System.getProperty("java.class.path").split(":"))
+        .map(entry -> Path.of(entry).toAbsolutePath().toString())
+        .collect(Collectors.joining(":"));
   }
 
   /** Returns the process, to read from, write to, wait for, kill, freeze or resume. */

@@ -16,7 +16,10 @@ final class MysqlServer extends DatabaseServer {
     workspace.run(
         mysql
             ? command(program, "--initialize-insecure", noSync)
-            : command(program.resolveSibling("../bin/mariadb-install-db"), "--skip-test-db"));
+            : command(
+                program.resolveSibling("../bin/mariadb-install-db"),
+                "--skip-test-db",
+                "--skip-name-resolve"));
 
     String users =
         """
