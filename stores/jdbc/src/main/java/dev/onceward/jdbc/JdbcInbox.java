@@ -37,7 +37,9 @@ import org.jspecify.annotations.Nullable;
  * effect, and commits both together. If a twin is in flight, it waits for that transaction. After a
  * deadlock it rolls back and runs the effect again, so an effect must touch nothing but its
  * connection. The effect may not commit, roll back or change the autocommit mode; savepoints of its
- * own are fine, and closing the connection does nothing.
+ * own are fine, and closing the connection does nothing. A commit inside a stored procedure, or on
+ * an unwrapped connection, cannot be stopped: it stores the records of the whole batch, even if an
+ * effect then fails.
  *
  * <p>It is thread-safe. Build one for each scope, and keep it: it owns a daemon thread that deletes
  * expired records.

@@ -175,7 +175,7 @@ final class EffectGuard implements AutoCloseable {
   }
 
   private void inspect(String sql) {
-    StatementKind kind = StatementKind.of(sql);
+    StatementKind kind = StatementKind.of(sql, dialect);
     if (kind == StatementKind.ENDS_TRANSACTION
         || (kind == StatementKind.DDL && dialect.commitsOnDdl())) {
       throw refuse("ran \"" + Text.printable(sql.strip(), 30) + "\"");

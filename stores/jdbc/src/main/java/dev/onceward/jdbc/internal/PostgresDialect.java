@@ -46,6 +46,11 @@ final class PostgresDialect extends SqlDialect {
   }
 
   @Override
+  boolean insertNeedsTheKey() {
+    return true;
+  }
+
+  @Override
   boolean returnsInserted() {
     return true;
   }

@@ -6,10 +6,15 @@ import dev.onceward.OncewardException;
 import dev.onceward.internal.KeyText;
 import dev.onceward.internal.Text;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
+import java.util.Set;
 import java.util.regex.Pattern;
 
 /** Defines, creates and checks our tables. They are a stored format: see docs/storage.md. */
@@ -169,7 +174,32 @@ public final class Schema {
     for (Table expected : tables(database.dialect(), database.prefix())) {
       database.sql(expected.selectNothing()).list(connection, row -> true);
     }
+    if (!database.dialect().insertNeedsTheKey()) {
+      requirePrimaryKey(connection, database.prefix() + "inbox");
+    }
     return true;
+  }
+
+  /** Without it the claims would all succeed, and nothing would show that effects are doubled. */
+  private static void requirePrimaryKey(Connection connection, String table) throws SQLException {
+    DatabaseMetaData about = connection.getMetaData();
+    String stored =
+        about.storesUpperCaseIdentifiers()
+            ? table.toUpperCase(Locale.ROOT)
+            : about.storesLowerCaseIdentifiers() ? table.toLowerCase(Locale.ROOT) : table;
+    Set<String> columns = new HashSet<>();
+    try (ResultSet key =
+        about.getPrimaryKeys(connection.getCatalog(), connection.getSchema(), stored)) {
+      while (key.next()) {
+        columns.add(key.getString("COLUMN_NAME").toLowerCase(Locale.ROOT));
+      }
+    }
+    if (!columns.equals(Set.of("scope", "route", "msg_key"))) {
+      throw new OncewardException(
+          "The table "
+              + table
+              + " lacks the primary key (scope, route, msg_key) that stops twins.");
+    }
   }
 
   /** Tells a statement that the database refused from an outage, and from our own findings. */

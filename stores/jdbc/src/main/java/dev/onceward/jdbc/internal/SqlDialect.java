@@ -62,6 +62,11 @@ public abstract class SqlDialect {
   /** Writes a statement that inserts the rows whose keys are absent, in order, and no others. */
   abstract Sql insertAbsent(Rows rows);
 
+  /** Whether {@link #insertAbsent} fails on a table that lacks its primary key. */
+  boolean insertNeedsTheKey() {
+    return false;
+  }
+
   /** Runs what {@link #insertAbsent} wrote. */
   void runInsertAbsent(Connection connection, Sql insert, Deadline deadline) throws SQLException {
     insert.until(deadline).update(connection);

@@ -36,6 +36,11 @@ final class SqliteDialect extends SqlDialect {
   }
 
   @Override
+  boolean insertNeedsTheKey() {
+    return true;
+  }
+
+  @Override
   boolean returnsInserted() {
     return true;
   }

@@ -4,7 +4,7 @@ import java.util.Locale;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
-/** What an effect's SQL can do to the transaction, judged by its first words. */
+/** What an effect's SQL can do to the transaction, judged by the first words of each statement. */
 enum StatementKind {
   /** One query or change. It cannot end the transaction without an error. */
   PLAIN,
@@ -14,19 +14,51 @@ enum StatementKind {
   UNKNOWN;
 
   private static final Pattern FIRST_WORDS =
-      Pattern.compile("(?:\\s++|--[^\\n]*+|/\\*.*?\\*/)*+(\\w++)\\s*+(.{0,40})", Pattern.DOTALL);
+      Pattern.compile(
+          "(?:\\s++|(?:--|#)[^\\n]*+|/\\*.*?\\*/)*+(\\w++)\\s*+(.{0,40})", Pattern.DOTALL);
   private static final Pattern TO_SAVEPOINT = Pattern.compile("(?:(?:WORK|TRANSACTION)\\s+)?TO\\b");
   private static final Pattern NOT_A_BLOCK = Pattern.compile("(?!NOT\\s+ATOMIC)");
 
-  static StatementKind of(String sql) {
+  private static final Pattern BEGIN = Pattern.compile("(?i)\\bBEGIN\\b");
+
+  // What may hold a semicolon that ends no statement: comments, quoted names and strings.
+  private static final String COMMENT = "--[^\\n]*+|/\\*.*?\\*/|`[^`]*+`";
+  private static final String ESCAPED = "'(?:[^'\\\\]++|\\\\.)*+'";
+  private static final Pattern INERT =
+      Pattern.compile(
+          COMMENT + "|\\b[eE]" + ESCAPED + "|'[^']*+'|\"[^\"]*+\"|(\\$\\w*+\\$).*?\\1",
+          Pattern.DOTALL);
+  private static final Pattern INERT_IN_MYSQL =
+      Pattern.compile(
+          COMMENT + "|#[^\\n]*+|" + ESCAPED + "|" + ESCAPED.replace('\'', '"'), Pattern.DOTALL);
+
+  static StatementKind of(String sql, SqlDialect dialect) {
+    if (sql.indexOf(';') < 0) {
+      return ofOne(sql);
+    }
+    Pattern inert = dialect instanceof MySqlDialect ? INERT_IN_MYSQL : INERT;
+    StatementKind worst = UNKNOWN;
+    for (String statement : inert.matcher(sql).replaceAll(" ").split(";", 0)) {
+      StatementKind kind = ofOne(statement);
+      if (kind == ENDS_TRANSACTION) {
+        return kind;
+      }
+      worst = kind == DDL ? DDL : worst;
+      if (kind != PLAIN && BEGIN.matcher(statement).find()) {
+        break; // The body of a trigger or a block follows, whose END ends no transaction.
+      }
+    }
+    return worst;
+  }
+
+  private static StatementKind ofOne(String sql) {
     Matcher words = FIRST_WORDS.matcher(sql);
     if (!words.lookingAt()) {
       return UNKNOWN;
     }
     String rest = words.group(2).toUpperCase(Locale.ROOT);
     return switch (words.group(1).toUpperCase(Locale.ROOT)) {
-      case "SELECT", "INSERT", "UPDATE", "DELETE", "MERGE", "REPLACE", "WITH", "VALUES" ->
-          sql.indexOf(';') < 0 ? PLAIN : UNKNOWN;
+      case "SELECT", "INSERT", "UPDATE", "DELETE", "MERGE", "REPLACE", "WITH", "VALUES" -> PLAIN;
       case "COMMIT", "END", "ABORT", "START" -> ENDS_TRANSACTION;
       case "BEGIN" -> NOT_A_BLOCK.matcher(rest).lookingAt() ? ENDS_TRANSACTION : UNKNOWN;
       case "ROLLBACK" -> TO_SAVEPOINT.matcher(rest).lookingAt() ? UNKNOWN : ENDS_TRANSACTION;
