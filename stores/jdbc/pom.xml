@@ -23,5 +23,15 @@
       <groupId>dev.onceward</groupId>
       <artifactId>onceward-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.onceward</groupId>
+      <artifactId>onceward-test-servers</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>net.jqwik</groupId>
+      <artifactId>jqwik</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

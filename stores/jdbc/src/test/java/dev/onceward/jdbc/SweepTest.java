@@ -1,0 +1,208 @@
+package dev.onceward.jdbc;
+
+import static dev.onceward.Outcome.APPLIED;
+import static dev.onceward.Outcome.DUPLICATE;
+import static java.util.concurrent.TimeUnit.SECONDS;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.within;
+import static org.awaitility.Awaitility.await;
+
+import dev.onceward.Key;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.CountDownLatch;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.IntStream;
+import javax.sql.DataSource;
+import org.junit.jupiter.api.Test;
+
+class SweepTest extends Contract {
+  private static final long EIGHT_DAYS = Duration.ofDays(8).toMillis();
+
+  // The fixture's own inbox sweeps beside these tests, with the default retention.
+  private final String swept = scope + "-swept";
+
+  @Test
+  void recordGoesByItselfAfterItsRetentionAndNoOtherDoes() throws SQLException {
+    JdbcInbox audit = closedAfter(JdbcInbox.builder(pool, swept).keepForever().build());
+    JdbcInbox weekly = closedAfter(JdbcInbox.builder(pool, swept).build());
+    audit.once(Key.of("forever"), c -> {});
+    age(swept, "1 = 1");
+    weekly.once(Key.of("a week"), c -> {});
+
+    JdbcInbox brief =
+        closedAfter(JdbcInbox.builder(pool, swept).retention(Duration.ofMillis(300)).build());
+    brief.once(KEY, Effects.writing("first"));
+    Instant expiry = brief.lookup(KEY).orElseThrow().expiresAt().orElseThrow();
+    eventually(() -> brief.lookup(KEY).isEmpty());
+    assertThat(Instant.now()).isAfter(expiry);
+    assertThat(brief.once(KEY, Effects.writing("second"))).isEqualTo(APPLIED);
+    assertThat(brief.lookup(Key.of("forever"))).isPresent();
+    assertThat(brief.lookup(Key.of("a week"))).isPresent();
+  }
+
+  @Test
+  void sweepUnderLoadTakesOnlyExpiredRecordsAndBlocksNoConsumer() throws Exception {
+    JdbcInbox audit = closedAfter(JdbcInbox.builder(pool, swept + "-audit").keepForever().build());
+    audit.once(KEY, c -> {});
+    age(swept + "-audit", "1 = 1");
+    fill(10_000);
+    age(swept, "msg_key LIKE '%0' OR msg_key LIKE '%5'");
+
+    JdbcInbox busy =
+        closedAfter(JdbcInbox.builder(pool, swept).maxWait(Duration.ofSeconds(5)).build());
+    AtomicInteger rounds = new AtomicInteger();
+    eventually(
+        () -> {
+          // These keys lie between those that are being deleted.
+          int n = rounds.getAndIncrement() * 10 % 10_000 + 1;
+          assertThat(
+                  busy.onceEach(
+                      List.of(key("m" + n), key("m" + n + "-new" + rounds)), k -> k, (c, k) -> {}))
+              .containsExactly(DUPLICATE, APPLIED);
+          return passIsOver();
+        });
+    assertThat(records()).isEqualTo(8_000 + rounds.get());
+    assertThat(audit.lookup(KEY)).isPresent();
+  }
+
+  @Test
+  void restartedSweepGoesOnWhereItStoppedAndInstancesShareOnePass() throws Exception {
+    fill(3_500);
+    age(swept, "msg_key LIKE '%0'");
+    List<String> pagesRead = new CopyOnWriteArrayList<>();
+    AtomicReference<JdbcInbox> first = new AtomicReference<>();
+    CountDownLatch stopped = new CountDownLatch(1);
+    Spy.Listener closesAfterOnePage =
+        sql -> {
+          if (sql.startsWith("DELETE")) {
+            eventually(() -> first.get() != null);
+            // The interrupt keeps close() from waiting for this very thread.
+            Thread.currentThread().interrupt();
+            first.get().close();
+            Thread.interrupted();
+            stopped.countDown();
+          }
+        };
+    first.set(JdbcInbox.builder(Spy.on(pool, closesAfterOnePage), swept).build());
+    assertThat(stopped.await(30, SECONDS)).isTrue();
+    first.get().close();
+    long left = records();
+    assertThat(left).isStrictlyBetween(3_150L, 3_500L);
+
+    // Behind its place, where only a pass that starts over would find it.
+    age(swept, "msg_key = 'm1001'");
+    DataSource counted =
+        Spy.on(
+            pool,
+            sql -> {
+              if (sql.startsWith("SELECT route, msg_key, CASE") && sql.contains("msg_key > ?")) {
+                pagesRead.add(sql);
+              }
+            });
+    Threads.race(3, i -> () -> JdbcInbox.builder(counted, swept).build())
+        .forEach(this::closedAfter);
+    eventually(this::passIsOver);
+    assertThat(pagesRead).hasSize(3);
+    assertThat(records()).isEqualTo(3_150);
+
+    JdbcInbox later = closedAfter(JdbcInbox.builder(counted, swept).build());
+    assertThat(later.once(key("m1001"), c -> {})).as("expired, not yet swept").isEqualTo(DUPLICATE);
+    later.close();
+    assertThat(pagesRead).hasSize(3);
+  }
+
+  @Test
+  void keyClaimedAnewAfterTheSweepSawItExpiredIsKept() throws Exception {
+    fill(3);
+    age(swept, "1 = 1");
+    JdbcInbox other = closedAfter(JdbcInbox.builder(pool, swept).keepForever().build());
+    AtomicBoolean once = new AtomicBoolean(true);
+    Spy.Listener reclaims =
+        sql -> {
+          if (sql.contains("swept_at =") && once.getAndSet(false)) {
+            other.forget(key("m1"));
+            other.once(key("m1"), c -> {});
+          }
+        };
+    closedAfter(JdbcInbox.builder(Spy.on(pool, reclaims), swept).build());
+    eventually(this::passIsOver);
+    assertThat(records()).isOne();
+    assertThat(other.lookup(key("m1"))).isPresent();
+  }
+
+  @Test
+  void sessionsInFarApartTimeZonesAgreeOnTheTime() {
+    try (JdbcInbox west =
+        JdbcInbox.builder(poolInZone("-12:00"), swept).retention(Duration.ofHours(1)).build()) {
+      west.once(KEY, c -> {});
+      assertThat(west.lookup(KEY).orElseThrow().doneAt().orElseThrow())
+          .isCloseTo(Instant.now(), within(1, ChronoUnit.MINUTES));
+    }
+    makeSweepDue();
+    JdbcInbox east = closedAfter(JdbcInbox.builder(poolInZone("+12:00"), swept).build());
+    eventually(this::passIsOver);
+    assertThat(east.lookup(KEY)).isPresent();
+  }
+
+  private DataSource poolInZone(String offset) {
+    String sql =
+        switch (target.engine) {
+          case SQLITE -> "SELECT 1"; // It has no session zone.
+          case H2, POSTGRESQL -> "SET TIME ZONE '" + offset + "'";
+          case MYSQL, MARIADB -> "SET time_zone = '" + offset + "'";
+        };
+    return closedAfter(db.pool(config -> config.setConnectionInitSql(sql)));
+  }
+
+  /**
+   * Spreads the keys over three routes, so that a page of the sweep crosses from one to the next.
+   */
+  private static Key key(String id) {
+    int route = Math.floorMod(id.hashCode(), 3);
+    return route == 0 ? Key.of(id) : Key.of(id).routedBy(route);
+  }
+
+  private void fill(int count) {
+    try (JdbcInbox filler = JdbcInbox.builder(pool, swept).build()) {
+      for (int from = 0; from < count; from += 500) {
+        List<Integer> some = IntStream.range(from, Math.min(count, from + 500)).boxed().toList();
+        filler.onceAll(some, n -> key("m" + n), (c, fresh) -> {});
+      }
+    }
+    makeSweepDue();
+  }
+
+  private void age(String scope, String condition) {
+    db.execute(
+        "UPDATE onceward_inbox SET done_at = done_at - %d WHERE scope = '%s' AND (%s)"
+            .formatted(EIGHT_DAYS, scope, condition));
+  }
+
+  private void makeSweepDue() {
+    db.execute("UPDATE onceward_scope SET sweep_due = 0, swept_at = NULL" + whereSwept());
+  }
+
+  private boolean passIsOver() {
+    return db.queryLong("SELECT COUNT(swept_at) FROM onceward_scope" + whereSwept()) == 1;
+  }
+
+  private long records() {
+    return db.queryLong("SELECT COUNT(*) FROM onceward_inbox" + whereSwept());
+  }
+
+  private String whereSwept() {
+    return " WHERE scope = '" + swept + "'";
+  }
+
+  private static void eventually(Callable<Boolean> condition) {
+    await().pollInterval(Duration.ofMillis(20)).atMost(Duration.ofSeconds(25)).until(condition);
+  }
+}
