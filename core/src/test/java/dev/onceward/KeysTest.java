@@ -51,6 +51,12 @@ class KeysTest {
   }
 
   @Test
+  void longStringIsReadWholeThroughItsEscapes() {
+    assertThat(ID.keyOf(message("{\"id\":\"" + "é\\n😀\\ud83d\\ude00".repeat(9999) + "\"}")))
+        .isEqualTo(Key.of("é\n😀😀".repeat(9999)));
+  }
+
+  @Test
   void pathsAreDottedOrPointers() {
     Envelope message = message("{\"o\":{\"l\":[{\"n\":1},{\"n\":2}]},\"a.b\":\"x\",\"c/~\":3}");
     assertThat(Keys.json("o.l.1.n", "/a.b", "/c~1~0", "/o/l/0/n", "o.l.1.n").keyOf(message))

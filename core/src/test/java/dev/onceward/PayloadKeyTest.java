@@ -18,9 +18,9 @@ class PayloadKeyTest {
     assertThat(key("{}"))
         .isEqualTo(Key.of("38f5dd15750a0e7b43c56e8bb0648bbbc0f59700344f2e91e46c00c5dad6ad6e"));
     assertThat(key("{\"id\":\"pay-42\",\"amount\":12.50}"))
-        .isEqualTo(Key.of("a106cf588bd1f7c4a37840c51e5fe4ca2030b11cf735e5926f1466de7d4892a4"));
-    assertThat(key("[null,true,false,-0.0,-100,\"é😀\",[{\"a\":{}}]]"))
-        .isEqualTo(Key.of("8cdae61a97f7d4bd46e98c49f45ff1392f8f109f9ef3074e7200fbfb028bbb1d"));
+        .isEqualTo(Key.of("bad73cf1607a6bf44d8b78e975e77b47c6d61eb251550f88f93df8b76719fec5"));
+    assertThat(key("[null,true,false,-0.0,-100,\"é\\u0000😀\",[{\"a\":{}}]]"))
+        .isEqualTo(Key.of("cdd506676b1758f34dd0bdfc0ed68c39345f54949d4272669b4398164fb001b4"));
     assertThat(key("hello"))
         .isEqualTo(Key.of("0f241d3167164c2dae9a50c7e50e70e3cd9ea79d86bd08ba6d1b669a1057cee7"));
   }
@@ -86,6 +86,9 @@ class PayloadKeyTest {
     assertThatIllegalArgumentException()
         .isThrownBy(() -> key("1".repeat(1001)))
         .withMessageContaining("1000 digits");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> key("{\"" + "n".repeat(50_001) + "\":1}"))
+        .withMessageContaining("50000 characters");
   }
 
   private static String object(int fields) {

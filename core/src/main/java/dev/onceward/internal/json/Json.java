@@ -25,6 +25,7 @@ public final class Json {
   public static final int MAX_DEPTH = 500;
   static final int MAX_DIGITS = 1000;
 
+  private static final int MAX_NAME = 50_000;
   private static final int READER_BUFFER_BYTES = 8192;
   private static final JsonFactory FACTORY =
       JsonFactory.builder()
@@ -33,7 +34,7 @@ public final class Json {
               StreamReadConstraints.builder()
                   .maxNestingDepth(MAX_DEPTH)
                   .maxNumberLength(MAX_DIGITS)
-                  .maxNameLength(Envelope.MAX_BODY_BYTES)
+                  .maxNameLength(MAX_NAME)
                   .maxStringLength(Envelope.MAX_BODY_BYTES)
                   .build())
           .build();
@@ -89,10 +90,7 @@ public final class Json {
     } catch (CharacterCodingException | JacksonIOException e) {
       throw new BadJsonException(Kind.ENCODING, "is not valid UTF-8", 1);
     } catch (StreamConstraintsException e) {
-      throw BadJsonException.refused(
-          e.getOriginalMessage().contains("depth")
-              ? "is nested deeper than the limit of " + MAX_DEPTH
-              : "holds a number longer than the limit of " + MAX_DIGITS + " digits");
+      throw BadJsonException.refused(limitPassed(e.getOriginalMessage()));
     } catch (JacksonException e) {
       String cause = JARGON.matcher(e.getOriginalMessage()).replaceFirst("");
       throw new BadJsonException(
@@ -100,6 +98,15 @@ public final class Json {
           "is not JSON: " + Text.printable(cause, 200),
           e.getLocation() == null ? 1 : Math.max(1, e.getLocation().getLineNr()));
     }
+  }
+
+  private static String limitPassed(String complaint) {
+    if (complaint.contains("getMaxNestingDepth")) {
+      return "is nested deeper than the limit of " + MAX_DEPTH;
+    }
+    return complaint.contains("getMaxNameLength")
+        ? "holds a field name longer than the limit of " + MAX_NAME + " characters"
+        : "holds a number longer than the limit of " + MAX_DIGITS + " digits";
   }
 
   /** Returns the text that a parser's character offsets refer to. */

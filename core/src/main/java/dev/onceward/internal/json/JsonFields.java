@@ -98,7 +98,9 @@ public final class JsonFields {
         values[node.index] =
             new JsonValue(type, Json.compact(CharBuffer.wrap(Json.text(body), start, end)));
       } else {
-        values[node.index] = new JsonValue(type, parser.getString());
+        String text =
+            type == JsonValue.Type.STRING ? Strings.read(parser, body.length) : parser.getString();
+        values[node.index] = new JsonValue(type, text);
       }
     }
   }

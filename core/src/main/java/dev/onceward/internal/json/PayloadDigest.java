@@ -17,6 +17,8 @@ public final class PayloadDigest {
   /** The most fields that an object and those around it may have: they are held to be sorted. */
   public static final int MAX_OPEN_FIELDS = 250_000;
 
+  private static final byte[] END_OF_STRING = new byte[4];
+
   @SuppressWarnings("ArrayRecordComponent") // Never compared, never shared.
   private record Field(String name, byte[] valueDigest) {}
 
@@ -57,7 +59,11 @@ public final class PayloadDigest {
         }
         out.update((byte) ']');
       }
-      case VALUE_STRING -> string(parser.getString(), out);
+      case VALUE_STRING -> {
+        out.update((byte) 's');
+        Strings.stream(parser, piece -> units(piece, out));
+        out.update(END_OF_STRING);
+      }
       case VALUE_NUMBER_INT, VALUE_NUMBER_FLOAT -> {
         JsonNumber number = JsonNumber.of(parser.getString());
         out.update(("d" + number.digits() + "e" + number.exponent() + ";").getBytes(US_ASCII));
@@ -88,21 +94,26 @@ public final class PayloadDigest {
     fields.sort(Comparator.comparing(Field::name));
     out.update((byte) '{');
     for (Field field : fields) {
-      string(field.name(), out);
+      out.update((byte) 's');
+      units(field.name(), out);
+      out.update(END_OF_STRING);
       out.update(field.valueDigest());
     }
     out.update((byte) '}');
   }
 
   // UTF-16, because JSON can spell a lone surrogate and UTF-8 cannot.
-  private void string(String text, MessageDigest out) {
-    scratch.clear().put((byte) 's').putInt(text.length());
+  private void units(CharSequence text, MessageDigest out) {
+    scratch.clear();
     for (int i = 0; i < text.length(); i++) {
-      if (scratch.remaining() < Character.BYTES) {
+      if (scratch.remaining() < 2 * Character.BYTES) {
         out.update(scratch.flip());
         scratch.clear();
       }
       scratch.putChar(text.charAt(i));
+      if (text.charAt(i) == 0) {
+        scratch.putChar((char) 1); // So that it cannot be taken for the end.
+      }
     }
     out.update(scratch.flip());
   }
