@@ -22,6 +22,7 @@
     <module>bom</module>
     <module>core</module>
     <module>stores/jdbc</module>
+    <module>cli</module>
     <module>test-servers</module>
   </modules>
 

@@ -1,0 +1,43 @@
+package dev.onceward.cli;
+
+import dev.onceward.jdbc.JdbcSchema;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.Properties;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that every command takes. */
+final class CommonOptions {
+  @Option(
+      names = "--db",
+      paramLabel = "JDBC_URL",
+      description =
+          "A PostgreSQL, MySQL, MariaDB, SQLite or H2 database. Default: the SQLite file"
+              + " onceward.db in this folder.")
+  @Nullable String db;
+
+  @Option(
+      names = "--config",
+      paramLabel = "FILE",
+      description =
+          "A properties file. Its db.* entries go to the driver, and db.url stands in for --db."
+              + " $${NAME} is an environment variable.")
+  @Nullable Path config;
+
+  @Option(
+      names = "--table-prefix",
+      paramLabel = "PREFIX",
+      description = "What Onceward's tables start with. Default: " + JdbcSchema.DEFAULT_PREFIX)
+  String tablePrefix = JdbcSchema.DEFAULT_PREFIX;
+
+  @Option(names = "--json", description = "Print results as JSON, one object a line.")
+  boolean json;
+
+  /** Reads the configuration, and does not connect. */
+  DatabaseAddress database(Terminal terminal) throws IOException {
+    Properties settings = new Config(config, terminal).section("db.");
+    String configured = (String) settings.remove("url");
+    return DatabaseAddress.of(db != null ? db : configured, settings, terminal.secrets());
+  }
+}

@@ -1,0 +1,58 @@
+package dev.onceward.cli;
+
+import dev.onceward.OncewardException;
+import java.io.IOException;
+import java.io.StringReader;
+import java.nio.file.Path;
+import java.util.Properties;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The {@code --config} file: settings for each client, told apart by a prefix. */
+final class Config {
+  private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w+)}");
+
+  private final Properties entries = new Properties();
+  private final @Nullable Path file;
+  private final Terminal terminal;
+
+  Config(@Nullable Path file, Terminal terminal) throws IOException {
+    this.file = file;
+    this.terminal = terminal;
+    if (file != null) {
+      entries.load(new StringReader(TextFile.read(file)));
+    }
+    // The name is not shown: a stray line may be a password.
+    if (entries.stringPropertyNames().stream().anyMatch(name -> !name.contains("."))) {
+      throw new OncewardException(
+          file + " has an entry without a prefix. Write entries like db.user=app.");
+    }
+  }
+
+  /** Returns the entries under {@code prefix}, without it and with their variables expanded. */
+  Properties section(String prefix) {
+    Properties section = new Properties();
+    for (String name : entries.stringPropertyNames()) {
+      if (name.startsWith(prefix)) {
+        String value =
+            VARIABLE
+                .matcher(entries.getProperty(name))
+                .replaceAll(found -> Matcher.quoteReplacement(variable(found.group(1), name)));
+        terminal.secrets().learnFromSetting(name, value);
+        section.setProperty(name.substring(prefix.length()), value);
+      }
+    }
+    return section;
+  }
+
+  private String variable(String variable, String entry) {
+    String value = terminal.environment().get(variable);
+    if (value == null) {
+      throw new OncewardException(
+          "%s: %s needs the environment variable %s, which is not set."
+              .formatted(file, entry, variable));
+    }
+    return value;
+  }
+}

@@ -1,0 +1,14 @@
+package dev.onceward.cli;
+
+/** The exit statuses. */
+final class Exit {
+  static final int OK = 0;
+
+  /** Messages were left failed, or the key that was asked for is unknown. */
+  static final int INCOMPLETE = 1;
+
+  /** A wrong call, input that cannot be read on, or an unreachable service. */
+  static final int STOPPED = 2;
+
+  private Exit() {}
+}
