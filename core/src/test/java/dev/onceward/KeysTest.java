@@ -57,6 +57,13 @@ class KeysTest {
   }
 
   @Test
+  void stringPastTheLimitIsNoKey() {
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> ID.keyOf(message("{\"id\":\"" + "x".repeat(1_000_001) + "\"}")))
+        .withMessageContaining("limit of 1000000 characters");
+  }
+
+  @Test
   void pathsAreDottedOrPointers() {
     Envelope message = message("{\"o\":{\"l\":[{\"n\":1},{\"n\":2}]},\"a.b\":\"x\",\"c/~\":3}");
     assertThat(Keys.json("o.l.1.n", "/a.b", "/c~1~0", "/o/l/0/n", "o.l.1.n").keyOf(message))

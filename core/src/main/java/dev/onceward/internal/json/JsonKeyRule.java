@@ -9,6 +9,8 @@ import java.util.List;
 
 /** Makes a key of JSON fields, one part each. */
 public final class JsonKeyRule implements KeyRule {
+  private static final int MAX_PART_LENGTH = 1_000_000;
+
   private final List<JsonPath> paths;
   private final JsonFields fields;
 
@@ -45,6 +47,10 @@ public final class JsonKeyRule implements KeyRule {
       case STRING -> {
         if (text.isBlank()) {
           problem = "blank";
+        } else if (text.length() > MAX_PART_LENGTH) {
+          throw new IllegalArgumentException(
+              "Key %s is longer than the limit of %s characters in %s."
+                  .formatted(path, MAX_PART_LENGTH, Origin.of(message)));
         } else if (text.codePoints().anyMatch(c -> Character.getType(c) == Character.SURROGATE)) {
           problem = "a string with a lone surrogate";
         } else {
