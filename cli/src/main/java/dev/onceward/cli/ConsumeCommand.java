@@ -70,7 +70,7 @@ final class ConsumeCommand implements Action {
       paramLabel = "STATEMENT",
       description =
           "Run this for each fresh message, in the transaction that records its key. Fields are"
-              + " parameters (:amount, :order.total). It may be repeated. Without it, fresh"
+              + " parameters such as :order.total. It may be repeated. Without it, fresh"
               + " messages are printed.")
   List<String> sql = new ArrayList<>();
 

@@ -61,6 +61,19 @@ class ConsumeTest {
   }
 
   @Test
+  void sampleTableRefusesWhatIsNoPayment() throws IOException {
+    String feed =
+        Files.readString(SAMPLE.resolve("payments.jsonl"))
+            + """
+            {"id":"x","account":"alice","cents":"n/a"}
+            {"id":"y","account":"alice","cents":1.5}
+            {"id":"z","account":null,"cents":1}
+            """;
+    assertThat(consume(file("f.jsonl", feed), "--key", "id", BOOKING).assertStatus(1).out())
+        .isEqualTo(BALANCES + "15 received, 8 applied, 4 duplicates, 3 dead\n");
+  }
+
+  @Test
   void withoutSqlFreshMessagesArePrintedOneALineAndSafely() throws IOException {
     Path feed = file("f.json", "{\"id\": 1} {\"id\":1.0} {\r\n \"id\": \"é \u009b\u202e\"\r\n}");
     assertThat(consume(feed, "--key", "id"))
