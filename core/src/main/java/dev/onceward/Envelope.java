@@ -36,6 +36,20 @@ public final class Envelope {
     origin = builder.origin;
   }
 
+  /**
+   * Makes a new message: it has a fresh {@linkplain Ids#uuidV7() id}, and {@code text} in UTF-8.
+   */
+  public static Envelope of(String text) {
+    return builder().id(Ids.uuidV7()).text(text).build();
+  }
+
+  /**
+   * Makes a new message: it has a fresh {@linkplain Ids#uuidV7() id}, and a copy of {@code body}.
+   */
+  public static Envelope of(byte[] body) {
+    return builder().id(Ids.uuidV7()).body(body).build();
+  }
+
   /** Starts an envelope with no id, no topic and an empty body. */
   public static Builder builder() {
     return new Builder();

@@ -1,5 +1,6 @@
 package dev.onceward;
 
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Function;
@@ -55,6 +56,9 @@ public interface Inbox<C> extends AutoCloseable {
    * @return whether there was one
    */
   boolean forget(Key key);
+
+  /** Returns the least time for which a key is remembered, or nothing if that is forever. */
+  Optional<Duration> retention();
 
   /** Stops this inbox's background work. What you gave its builder stays open. */
   @Override

@@ -1,17 +1,34 @@
 package dev.onceward;
 
+import dev.onceward.internal.Backoff;
+import dev.onceward.internal.Durations;
 import dev.onceward.internal.Text;
 import dev.onceward.internal.loop.Handler;
 import dev.onceward.internal.loop.InboxHandler;
 import dev.onceward.internal.loop.Loop;
+import dev.onceward.internal.loop.RetryPolicy;
 import dev.onceward.internal.loop.Settings;
+import dev.onceward.internal.loop.SinkHandler;
+import dev.onceward.internal.queue.NamedQueue;
+import dev.onceward.internal.queue.StoreQueue;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The consumer loop: polls a source, takes keys, calls the inbox, and acknowledges.
+ * The consumer loop: polls a source, takes keys, calls the inbox, parks what failed, and
+ * acknowledges. A message is acknowledged only once it is settled or durably parked.
+ *
+ * <pre>{@code
+ * Processor.builder("payments", source)
+ *     .key(Keys.json("id"))
+ *     .each(inbox, (db, message) -> credit(db, message))
+ *     .parkIn(queue)
+ *     .build()
+ *     .run();
+ * }</pre>
  *
  * <p>A processor runs once, and is thread-safe. It closes its source, and nothing else.
  */
@@ -22,18 +39,39 @@ public final class Processor implements AutoCloseable {
     this.loop = loop;
   }
 
-  /** Starts a processor that reads {@code source}. */
+  /**
+   * Starts a processor that reads {@code source}.
+   *
+   * @param name what its messages are parked under, in at most 100 bytes. Processors of one name
+   *     share their parked messages, so they must do the same work.
+   */
   public static Builder builder(String name, Source source) {
     return new Builder(name, source);
   }
 
   /**
-   * Runs until the source ends or {@link #close} is called. If the source fails, it finishes what
-   * was polled before, and throws.
+   * Runs until {@link #close} is called, or until the source has ended and no parked message is
+   * due. It waits out an outage. If the source fails for good, it finishes what was polled, and
+   * throws.
    */
   public void run() {
     loop.start(false);
     loop.await();
+  }
+
+  /** Like {@link #run}, but also returns once the source has caught up and nothing is due. */
+  public void runUntilIdle() {
+    loop.start(true);
+    loop.await();
+  }
+
+  /**
+   * Like {@link #run}, but in the background. It returns once the source is open, and throws if it
+   * cannot be opened. A later failure is logged, and told to {@link Listener#onStopped}.
+   */
+  public Processor start() {
+    loop.start(false);
+    return this;
   }
 
   /**
@@ -46,32 +84,54 @@ public final class Processor implements AutoCloseable {
 
   /**
    * Hears what becomes of each message. Its methods are called from several threads, and should be
-   * quick. What they throw is logged and changes nothing.
+   * quick. What they throw is logged and changes nothing. A crash can lose a call.
    */
   public interface Listener {
-    /** The message's effect is committed. */
+    /** The message's effect is committed, or the sink has confirmed it. */
     default void onApplied(Envelope message) {}
 
     /** The message's key had already taken effect. */
     default void onDuplicate(Envelope message) {}
 
-    /** The message failed, and will not be tried again. */
-    default void onDead(Envelope message, Throwable cause) {}
+    /** A try has failed. {@link #onParked} or {@link #onDead} follows. */
+    default void onFailed(Envelope message, Throwable cause) {}
+
+    /** The message is durably parked: after a failure, or behind one of its order key. */
+    default void onParked(Letter letter) {}
+
+    /** The message is a dead letter. */
+    default void onDead(Letter letter) {}
+
+    /** A parked message was applied or found a duplicate, and has left the queue. */
+    default void onRecovered(Letter letter) {}
 
     /** An outage has paused the processor. */
     default void onPaused(Throwable cause) {}
 
     /** The outage is over. */
     default void onResumed() {}
+
+    /** The processor has stopped on a failure that it cannot wait out. */
+    default void onStopped(Throwable cause) {}
   }
 
-  /** Sets up a {@link Processor}. It needs a key rule and a handler. */
+  /** Sets up a {@link Processor}. It needs a key rule, a handler, and a queue to park in. */
   public static final class Builder {
+    private static final int MAX_WORKERS = 1000;
+    private static final int MAX_BATCH_SIZE = 5000;
+
     private final String name;
     private final Source source;
     private final List<Listener> listeners = new ArrayList<>();
     private @Nullable KeyRule keyRule;
     private @Nullable Handler handler;
+    private @Nullable NamedQueue parked;
+    private boolean ordered;
+    private int workers = 1;
+    private int batchSize = 500;
+    private int maxAttempts = 10;
+    private Backoff backoff = new Backoff(Duration.ofSeconds(1), Duration.ofMinutes(10));
+    private Duration maxWaitingAge = Duration.ofDays(1);
 
     private Builder(String name, Source source) {
       this.name = Text.requireName(name, "The processor's name");
@@ -94,6 +154,77 @@ public final class Processor implements AutoCloseable {
       return handler(InboxHandler.batch(inbox, handler));
     }
 
+    /**
+     * Sends each message to {@code sink}, in place of a handler. There is no inbox, so this is at
+     * least once: a message keeps its id, or gets its key as one, and the receiver drops resends.
+     * To forward only fresh messages, send them to an outbox from a handler.
+     */
+    public Builder forwardTo(Sink sink) {
+      return handler(new SinkHandler(sink));
+    }
+
+    /** Sets where failed messages wait for their next attempt, and where dead letters stay. */
+    public Builder parkIn(DurableQueue queue) {
+      if (!(queue instanceof StoreQueue stored)) {
+        throw new IllegalArgumentException("The queue must be one that Onceward made.");
+      }
+      this.parked = stored.parked(name);
+      return this;
+    }
+
+    /**
+     * Runs the messages of one {@linkplain Envelope#orderKey() order key} in order. A failed, busy
+     * or dead message holds back its key until it is settled or dropped, while other keys flow. A
+     * too-early message may be overtaken, since its predecessor may be behind it.
+     */
+    public Builder ordered() {
+      this.ordered = true;
+      return this;
+    }
+
+    /** Sets how many threads run handlers. The default is 1. Each needs a connection at a time. */
+    public Builder workers(int workers) {
+      this.workers = requireRange(workers, MAX_WORKERS, "The number of workers");
+      return this;
+    }
+
+    /**
+     * Sets the most messages in a batch. The default is 500. A batch forms from what has already
+     * arrived. With slow handlers choose a small one: a batch commits and drains as a whole.
+     */
+    public Builder batchSize(int batchSize) {
+      this.batchSize = requireRange(batchSize, MAX_BATCH_SIZE, "The batch size");
+      return this;
+    }
+
+    /** Sets after how many failures a message is a dead letter. The default is 10. */
+    public Builder maxAttempts(int maxAttempts) {
+      this.maxAttempts = requireRange(maxAttempts, Integer.MAX_VALUE, "The number of attempts");
+      return this;
+    }
+
+    /**
+     * Sets the delay after a first failure, which doubles with each one up to {@code longest}. Each
+     * delay is cut by up to half at random. The defaults are 1 second and 10 minutes.
+     */
+    public Builder backoff(Duration first, Duration longest) {
+      Durations.requirePositive(first, "The first delay");
+      if (Durations.requirePositive(longest, "The longest delay").compareTo(first) < 0) {
+        throw new IllegalArgumentException("The longest delay is shorter than the first.");
+      }
+      this.backoff = new Backoff(first, longest);
+      return this;
+    }
+
+    /**
+     * Sets how long a busy or too-early message may wait, spending no attempts, before it is a dead
+     * letter. The default is 1 day.
+     */
+    public Builder maxWaitingAge(Duration age) {
+      this.maxWaitingAge = Durations.requirePositive(age, "The waiting age");
+      return this;
+    }
+
     /** Adds a listener. */
     public Builder listener(Listener listener) {
       listeners.add(Objects.requireNonNull(listener, "listener"));
@@ -102,27 +233,45 @@ public final class Processor implements AutoCloseable {
 
     /** Returns the processor, not yet running. */
     public Processor build() {
-      if (keyRule == null || handler == null) {
-        throw new IllegalStateException("A processor needs key(...), and each(...) or batch(...).");
+      if (keyRule == null) {
+        throw new IllegalStateException("The processor needs a key rule: call key(...).");
       }
-      if (source.isDurable()) {
-        throw new IllegalArgumentException("A failed message of a durable source would be lost.");
+      if (handler == null) {
+        throw new IllegalStateException("The processor needs each, batch or forwardTo.");
+      }
+      if (parked == null) {
+        throw new IllegalStateException("The processor needs a queue: call parkIn(...).");
+      }
+      if (source.isDurable() && !parked.store().isDurable()) {
+        throw new IllegalArgumentException(
+            "A memory queue cannot stand behind a durable source: a parked message is acknowledged,"
+                + " and would be lost with the process.");
       }
       if (keyRule.usesPosition() && !source.hasPositions()) {
         throw new IllegalArgumentException(
             "This source cannot be keyed by position: its positions can repeat, and new messages"
                 + " would be taken for duplicates. Use an id or a field of the message.");
       }
-      return new Processor(
-          new Loop(new Settings(name, keyRule, handler, false, 1, 500), source, listeners));
+      RetryPolicy retry = new RetryPolicy(maxAttempts, backoff, maxWaitingAge);
+      Settings settings =
+          new Settings(name, keyRule, handler, parked, retry, ordered, workers, batchSize);
+      return new Processor(new Loop(settings, source, listeners));
     }
 
     private Builder handler(Handler chosen) {
       if (handler != null) {
-        throw new IllegalStateException("A processor has one handler, and it is already set.");
+        throw new IllegalStateException("A processor takes only one of each, batch and forwardTo.");
       }
       handler = chosen;
       return this;
+    }
+
+    private static int requireRange(int value, int most, String what) {
+      if (value < 1 || value > most) {
+        throw new IllegalArgumentException(
+            what + " must be from 1 to " + most + ", but is " + value + ".");
+      }
+      return value;
     }
   }
 }

@@ -63,6 +63,10 @@ public final class Text {
     return out.toString();
   }
 
+  public static boolean hasCause(Throwable failure, Class<? extends Throwable> type) {
+    return causes(failure).stream().anyMatch(type::isInstance);
+  }
+
   /** Returns {@code failure} and its causes, outermost first. A cycle among them is cut off. */
   public static List<Throwable> causes(Throwable failure) {
     List<Throwable> chain = new ArrayList<>();

@@ -96,9 +96,8 @@ final class Backlog {
     if (settings.workers() == 1) {
       return this; // One lane: everything runs in the order of the source.
     }
-    Optional<String> orderKey = job.envelope.orderKey();
-    if (settings.ordered() && orderKey.isPresent()) {
-      return orderKey.get();
+    if (job.lane != null) {
+      return job.lane;
     }
     return job.keyless == null ? job.key() : job; // Twins need not wait for each other's commit.
   }

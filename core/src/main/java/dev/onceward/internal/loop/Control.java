@@ -8,6 +8,7 @@ import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -17,11 +18,22 @@ final class Control {
   private static final Logger log = LoggerFactory.getLogger(Processor.class);
   private static final Backoff PROBES = new Backoff(Duration.ofMillis(100), Duration.ofSeconds(2));
 
+  private static final Backoff SLOWDOWN = new Backoff(Duration.ofMillis(10), Duration.ofSeconds(1));
+  private static final int FAILURES_BEFORE_SLOWDOWN = 10;
+
+  /** Unwinds a thread that was waiting for the queue's store when the processor was stopped. */
+  static final class StoppedInOutage extends RuntimeException {
+    StoppedInOutage(Throwable cause) {
+      super(cause);
+    }
+  }
+
   private final String name;
   private final Listeners listeners;
   private final CountDownLatch stopping = new CountDownLatch(1);
   private final AtomicReference<@Nullable Throwable> failure = new AtomicReference<>();
   private final AtomicInteger waitingThreads = new AtomicInteger();
+  private final AtomicInteger failuresInARow = new AtomicInteger();
 
   Control(String name, Listeners listeners) {
     this.name = name;
@@ -47,6 +59,20 @@ final class Control {
 
   boolean isPaused() {
     return waitingThreads.get() > 0;
+  }
+
+  void noteFailure() {
+    failuresInARow.updateAndGet(failures -> Math.min(failures + 1, 1000));
+  }
+
+  void noteSuccess() {
+    failuresInARow.set(0);
+  }
+
+  /** Returns the gap to leave between polls, so that a broken handler parks a backlog slowly. */
+  Duration slowdown() {
+    int excess = failuresInARow.get() - FAILURES_BEFORE_SLOWDOWN;
+    return excess > 0 ? SLOWDOWN.after(excess) : Duration.ZERO;
   }
 
   /** Sleeps, but not through a stop. */
@@ -84,6 +110,33 @@ final class Control {
         listeners.tell(listener -> listener.onPaused(cause));
       }
       rest(PROBES.after(failures));
+    }
+
+    /** Tries a step on the queue's store until it works. Without it, no message can go on. */
+    <T> T persist(Supplier<T> step) {
+      boolean wasOn = isOn();
+      while (true) {
+        try {
+          T result = step.get();
+          if (!wasOn) {
+            end();
+          }
+          return result;
+        } catch (RuntimeException e) {
+          if (isStopping()) {
+            throw new StoppedInOutage(e);
+          }
+          waitOut(e);
+        }
+      }
+    }
+
+    void persist(Runnable step) {
+      persist(
+          () -> {
+            step.run();
+            return true;
+          });
     }
 
     void end() {

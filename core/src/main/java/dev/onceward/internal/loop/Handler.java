@@ -2,9 +2,11 @@ package dev.onceward.internal.loop;
 
 import dev.onceward.Key;
 import dev.onceward.Outcome;
+import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 
-/** Where a processor's messages take effect. */
+/** Where a processor's messages take effect: an inbox or a sink. */
 public abstract class Handler {
   Handler() {}
 
@@ -15,6 +17,14 @@ public abstract class Handler {
    */
   abstract List<Outcome> handle(List<Job> jobs);
 
-  /** Returns whether {@code key} has taken effect. It throws if what lies behind is down. */
-  abstract boolean probe(Key key);
+  /** Throws if what lies behind the handler is down. */
+  abstract void probe(Key any);
+
+  abstract boolean dropsDuplicates();
+
+  /** Returns whether {@code key} is known to have taken effect. */
+  abstract boolean isDone(Key key);
+
+  /** Returns for how long keys are remembered, or nothing if age makes no replay unsafe. */
+  abstract Optional<Duration> retention();
 }

@@ -8,8 +8,10 @@ import dev.onceward.MessageEffect;
 import dev.onceward.OncewardException;
 import dev.onceward.Outcome;
 import dev.onceward.Receipt;
+import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.Function;
 
 /** Runs the user's handler through an inbox. */
@@ -39,7 +41,22 @@ public final class InboxHandler extends Handler {
   }
 
   @Override
-  boolean probe(Key key) {
+  void probe(Key any) {
+    inbox.lookup(any);
+  }
+
+  @Override
+  boolean dropsDuplicates() {
+    return true;
+  }
+
+  @Override
+  Optional<Duration> retention() {
+    return inbox.retention();
+  }
+
+  @Override
+  boolean isDone(Key key) {
     return inbox.lookup(key).filter(receipt -> receipt.state() == Receipt.State.DONE).isPresent();
   }
 

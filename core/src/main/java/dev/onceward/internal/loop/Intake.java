@@ -50,7 +50,7 @@ final class Intake {
     List<Job> jobs = new ArrayList<>();
     for (Delivery delivery :
         source.poll(max, Settings.MAX_BYTES - bytes, isEmpty() ? IDLE_WAIT : BUSY_WAIT)) {
-      jobs.add(new Job(delivery, settings.keyRule()));
+      jobs.add(new Job(delivery, settings));
       count++;
       bytes += delivery.envelope().size();
     }

@@ -1,11 +1,14 @@
 package dev.onceward.internal.loop;
 
+import dev.onceward.BusyException;
 import dev.onceward.OncewardException;
 import dev.onceward.Processor;
 import dev.onceward.Source;
 import dev.onceward.UnavailableException;
+import dev.onceward.internal.Deadline;
 import dev.onceward.internal.Text;
-import java.util.ArrayList;
+import dev.onceward.internal.queue.NamedQueue;
+import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -22,13 +25,16 @@ public final class Loop {
   private final Listeners listeners;
   private final Control control;
   private final Intake intake;
-  private final Backlog backlog;
-  private final List<Thread> helpers = new CopyOnWriteArrayList<>();
+  private final Crew crew;
+  private final Retries retries;
+  private final Thread retryThread;
+  private final List<Thread> workers = new CopyOnWriteArrayList<>();
   private final AtomicBoolean used = new AtomicBoolean();
   private final CompletableFuture<Boolean> opened = new CompletableFuture<>();
   private final CompletableFuture<Boolean> ended = new CompletableFuture<>();
   private final Thread thread;
   private volatile boolean untilIdle;
+  private Deadline nextPoll = Deadline.after(Duration.ZERO);
 
   public Loop(Settings settings, Source source, List<Processor.Listener> listeners) {
     this.settings = settings;
@@ -36,7 +42,17 @@ public final class Loop {
     this.listeners = new Listeners(listeners);
     this.control = new Control(settings.name(), this.listeners);
     this.intake = new Intake(settings, source);
-    this.backlog = new Backlog(settings);
+    this.crew =
+        new Crew(
+            settings,
+            control,
+            this.listeners,
+            intake,
+            new Backlog(settings),
+            settings.parked().taker(),
+            new CrashGuard(settings));
+    this.retries = new Retries(crew);
+    this.retryThread = control.thread("retries", retries);
     this.thread = control.thread("source", this::live);
   }
 
@@ -79,7 +95,8 @@ public final class Loop {
       source.close();
     }
     // A handler or a listener may call this, and cannot wait for itself.
-    if (Thread.currentThread() != thread && !helpers.contains(Thread.currentThread())) {
+    Thread caller = Thread.currentThread();
+    if (caller != thread && caller != retryThread && !workers.contains(caller)) {
       ended.join();
     }
   }
@@ -87,9 +104,14 @@ public final class Loop {
   private void live() {
     try (source) {
       source.open(settings.ordered());
-      startHelpers();
-      opened.complete(true);
+      crew.crashGuard().start();
+      for (int i = 1; i <= settings.workers(); i++) {
+        workers.add(control.thread("worker-" + i, new Worker(crew)));
+      }
       try {
+        workers.forEach(Thread::start);
+        retryThread.start();
+        opened.complete(true);
         flow();
       } finally {
         drain();
@@ -98,19 +120,13 @@ public final class Loop {
       control.fail(e);
     } finally {
       control.stop();
-      opened.complete(false);
+      Throwable failure = control.failure();
+      if (!opened.complete(false) && failure != null) {
+        log.error("\"{}\" has stopped", settings.name(), failure);
+        listeners.tell(listener -> listener.onStopped(failure));
+      }
       ended.complete(true);
     }
-  }
-
-  private void startHelpers() {
-    List<Thread> threads = new ArrayList<>();
-    for (int i = 1; i <= settings.workers(); i++) {
-      Worker worker = new Worker(settings, control, listeners, backlog, intake::finished);
-      threads.add(control.thread("worker-" + i, worker));
-    }
-    helpers.addAll(threads);
-    threads.forEach(Thread::start);
   }
 
   private void flow() throws InterruptedException {
@@ -118,16 +134,23 @@ public final class Loop {
     while (!control.isStopping()) {
       try {
         intake.acknowledge();
+        boolean polls =
+            control.failure() == null
+                && !source.hasEnded()
+                && intake.hasRoom()
+                && nextPoll.hasPassed()
+                && (outage.isOn() || !control.isPaused());
+        if (polls) {
+          poll();
+        }
         if (intake.isEmpty() && isFinished()) {
           return;
         }
-        if (isExhausted() || !intake.hasRoom() || (control.isPaused() && !outage.isOn())) {
+        if (!polls) {
           intake.holdOn();
-        } else {
-          poll();
         }
         outage.end();
-      } catch (UnavailableException e) {
+      } catch (UnavailableException | BusyException e) {
         outage.waitOut(e);
       }
     }
@@ -135,29 +158,33 @@ public final class Loop {
 
   private void poll() {
     try {
-      backlog.add(intake.poll());
-    } catch (UnavailableException e) {
+      List<Job> jobs = intake.poll();
+      if (!jobs.isEmpty()) {
+        crew.backlog().add(jobs);
+        nextPoll = Deadline.after(control.slowdown());
+      }
+    } catch (UnavailableException | BusyException e) {
       throw e;
     } catch (RuntimeException e) {
       control.fail(e); // What came before it, such as the good part of a file, is still worked off.
     }
   }
 
-  private boolean isExhausted() {
-    return control.failure() != null || source.hasEnded();
-  }
-
+  /** What a dead process has taken from the parking queue counts as due: it is about to be. */
   private boolean isFinished() {
-    return isExhausted() || (untilIdle && source.isCaughtUp());
+    NamedQueue parked = settings.parked();
+    return control.failure() != null
+        || ((source.hasEnded() || (untilIdle && source.isCaughtUp()))
+            && !parked.store().hasWork(parked.name()));
   }
 
   /** Lets the handlers in flight finish while their deliveries stay alive, whatever has failed. */
   private void drain() throws InterruptedException {
     control.stop();
-    backlog.close();
-    for (Thread helper : helpers) {
-      helper.join(5);
-      while (helper.isAlive()) {
+    crew.backlog().close();
+    for (Thread worker : workers) {
+      worker.join(5);
+      while (worker.isAlive()) {
         try {
           intake.holdOn();
           intake.acknowledge();
@@ -166,10 +193,13 @@ public final class Loop {
         }
       }
     }
+    retries.finish();
     try {
       intake.acknowledge();
-    } catch (UnavailableException e) {
+    } catch (UnavailableException | BusyException e) {
       log.warn("Settled messages will be delivered again: {}", Text.describe(e));
+    } finally {
+      retryThread.join();
     }
   }
 }

@@ -117,6 +117,11 @@ public final class JdbcInbox implements AtomicInbox<Connection> {
   }
 
   @Override
+  public Optional<Duration> retention() {
+    return inbox.retention();
+  }
+
+  @Override
   public void close() {
     if (sweeper != null) {
       sweeper.close();

@@ -9,7 +9,9 @@ import dev.onceward.internal.Text;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** One transaction over a range of a batch: claim, run the effects, commit. All or nothing. */
@@ -85,11 +87,13 @@ final class Attempt {
           fresh.add(i);
         }
       }
+      Set<Runnable> afterCommit = new HashSet<>();
       if (!fresh.isEmpty()) {
-        runEffects(connection, claim, fresh, work);
+        runEffects(connection, claim, fresh, work, afterCommit);
       }
       work.finish(connection, outcomes);
       commit(transaction);
+      afterCommit.forEach(Runnable::run);
       return outcomes;
     } catch (SQLException e) {
       throw failed(e);
@@ -110,10 +114,11 @@ final class Attempt {
     }
   }
 
-  private void runEffects(Connection connection, Claim claim, List<Integer> fresh, Work work)
+  private void runEffects(
+      Connection connection, Claim claim, List<Integer> fresh, Work work, Set<Runnable> afterCommit)
       throws Failed {
     int blame = ANY;
-    try (EffectGuard guard = new EffectGuard(database.dialect(), connection, claim)) {
+    try (EffectGuard guard = new EffectGuard(database.dialect(), connection, claim, afterCommit)) {
       for (List<Integer> some : Rows.chunks(fresh, work.takesLists() ? fresh.size() : 1)) {
         blame = some.size() == 1 ? some.get(0) : ANY;
         work.run(guard.connection(), some);

@@ -34,16 +34,18 @@ final class EffectGuard implements AutoCloseable {
 
   private final SqlDialect dialect;
   private final Claim claim;
+  private final Set<Runnable> afterCommit;
   private final Connection guarded;
   private boolean outOfSight;
   private @Nullable SQLException lastError;
   private @Nullable OncewardException verdict;
   private volatile boolean finished;
 
-  EffectGuard(SqlDialect dialect, Connection connection, Claim claim) {
+  EffectGuard(SqlDialect dialect, Connection connection, Claim claim, Set<Runnable> afterCommit) {
     this.dialect = dialect;
     this.claim = claim;
-    this.guarded = watch(Connection.class, connection);
+    this.afterCommit = afterCommit;
+    this.guarded = (Connection) watch(connection, Connection.class, AfterCommit.class);
   }
 
   Connection connection() {
@@ -84,12 +86,11 @@ final class EffectGuard implements AutoCloseable {
     lastError = null;
   }
 
-  private <T> T watch(Class<T> type, Object target) {
-    return type.cast(
-        Proxy.newProxyInstance(
-            EffectGuard.class.getClassLoader(),
-            new Class<?>[] {type},
-            (proxy, method, arguments) -> invoke(proxy, target, method, arguments)));
+  private Object watch(Object target, Class<?>... types) {
+    return Proxy.newProxyInstance(
+        EffectGuard.class.getClassLoader(),
+        types,
+        (proxy, method, arguments) -> invoke(proxy, target, method, arguments));
   }
 
   private @Nullable Object invoke(
@@ -98,6 +99,10 @@ final class EffectGuard implements AutoCloseable {
     switch (method.getName()) {
       case "equals" -> {
         return proxy == first;
+      }
+      case "afterCommit" -> {
+        afterCommit.add((Runnable) first);
+        return null;
       }
       case "hashCode", "toString", "isClosed" -> {
         return call(target, method, arguments);
@@ -147,7 +152,7 @@ final class EffectGuard implements AutoCloseable {
     }
     return type == Connection.class
         ? guarded
-        : WATCHED.contains(type) ? watch(type, result) : result;
+        : WATCHED.contains(type) ? watch(result, type) : result;
   }
 
   private @Nullable Object call(Object target, Method method, Object @Nullable [] arguments)

@@ -29,6 +29,11 @@ final class H2Dialect extends SqlDialect {
   }
 
   @Override
+  String useIndex(String index) {
+    return " USE INDEX (" + index + ")";
+  }
+
+  @Override
   Sql insertAbsent(Rows rows) {
     String tuple =
         rows.columns().stream()

@@ -7,12 +7,17 @@ import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** MySQL and MariaDB. Text travels as bytes, out of reach of collations and character sets. */
 final class MySqlDialect extends SqlDialect {
   private static final int ROOM_FOR_THE_STATEMENT = 64 << 10;
+
+  private static final int LANES_PER_UNION = 50;
 
   private final long maxPacket;
   private final boolean sendsHex;
@@ -45,7 +50,58 @@ final class MySqlDialect extends SqlDialect {
 
   @Override
   String keyedTableOptions() {
+    return tableOptions();
+  }
+
+  @Override
+  String tableOptions() {
     return " ENGINE=InnoDB";
+  }
+
+  @Override
+  String serialType() {
+    return "BIGINT NOT NULL AUTO_INCREMENT";
+  }
+
+  @Override
+  boolean declaresIndexesInline() {
+    return true;
+  }
+
+  @Override
+  String useIndex(String index) {
+    return " FORCE INDEX (" + index + ")";
+  }
+
+  /** A scan, chosen for a small table, would wait for every sender that has not yet committed. */
+  @Override
+  String usePrimaryKey() {
+    return useIndex("PRIMARY");
+  }
+
+  @Override
+  String deleteByPrimaryKey(String table) {
+    return "DELETE " + table + " FROM " + table + usePrimaryKey(); // Only this form takes a hint.
+  }
+
+  @Override
+  List<Slot> firstOfEachLane(
+      Connection connection, String select, String queue, Map<String, Long> wanted)
+      throws SQLException {
+    List<Slot> slots = new ArrayList<>();
+    for (List<Map.Entry<String, Long>> chunk :
+        Rows.chunks(List.copyOf(wanted.entrySet()), LANES_PER_UNION)) {
+      Sql union = sql("");
+      String joiner = "(";
+      for (Map.Entry<String, Long> lane : chunk) {
+        union.add(joiner + select, queue);
+        union.add(
+            " AND lane = ? ORDER BY queue, lane, seq LIMIT ?)", lane.getKey(), lane.getValue());
+        joiner = " UNION ALL (";
+      }
+      slots.addAll(union.list(connection, Slot::read));
+    }
+    return slots;
   }
 
   @Override

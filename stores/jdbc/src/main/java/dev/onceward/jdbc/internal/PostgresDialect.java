@@ -4,6 +4,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /** PostgreSQL. Lists travel as arrays, so a statement's text is the same for every batch size. */
@@ -48,6 +49,33 @@ final class PostgresDialect extends SqlDialect {
   @Override
   boolean insertNeedsTheKey() {
     return true;
+  }
+
+  @Override
+  String useIndex(String index) {
+    return "";
+  }
+
+  /** Leaves the planner only the indexes, and spares the queue's lock serialization failures. */
+  @Override
+  Optional<String> queueSettings() {
+    return Optional.of(
+        "SET TRANSACTION ISOLATION LEVEL READ COMMITTED; SET LOCAL enable_seqscan = off;"
+            + " SET LOCAL enable_bitmapscan = off; SET LOCAL enable_sort = off; SET LOCAL jit = off");
+  }
+
+  @Override
+  List<Slot> firstOfEachLane(
+      Connection connection, String select, String queue, Map<String, Long> wanted)
+      throws SQLException {
+    // With "lane = w.name" the primary key would give the order too, and might be scanned instead.
+    return sql(
+            "SELECT f.* FROM unnest(?, ?) w (name, n), LATERAL (",
+            array(Rows.Type.TEXT, wanted.keySet()),
+            array(Rows.Type.NUMBER, wanted.values()))
+        .add(select, queue)
+        .add(" AND lane >= w.name AND lane <= w.name ORDER BY lane, seq LIMIT w.n) f")
+        .list(connection, Slot::read);
   }
 
   @Override

@@ -41,6 +41,10 @@ public final class Records {
     return scope;
   }
 
+  Optional<Duration> retention() {
+    return Optional.ofNullable(keepMillis).map(Duration::ofMillis);
+  }
+
   /** Makes the scope known to the sweep and to operators. */
   public void registerScope() {
     String scopes = database.prefix() + "scope";

@@ -28,10 +28,33 @@ public final class Schema {
   private static final int CREATE_TRIES = 8;
   private static final Pattern PREFIX = Pattern.compile("[A-Za-z_][A-Za-z0-9_]{0,39}");
 
-  private record Table(String name, List<String> columns, String key) {
-    String create(SqlDialect dialect) {
-      return "CREATE TABLE IF NOT EXISTS %s (\n  %s,\n  PRIMARY KEY (%s)\n)%s"
-          .formatted(name, String.join(",\n  ", columns), key, dialect.keyedTableOptions());
+  private record Index(String kind, String suffix, String columns) {}
+
+  private record Table(String name, List<String> columns, String key, List<Index> indexes) {
+    Table(String name, List<String> columns, String key) {
+      this(name, columns, key, List.of());
+    }
+
+    List<String> create(SqlDialect dialect) {
+      List<String> parts = new ArrayList<>(columns);
+      parts.add("PRIMARY KEY (" + key + ")");
+      List<String> statements = new ArrayList<>();
+      for (Index index : indexes) {
+        String indexName = name + "_" + index.suffix();
+        if (dialect.declaresIndexesInline()) {
+          parts.add("%s %s (%s)".formatted(index.kind(), indexName, index.columns()));
+        } else {
+          statements.add(
+              "CREATE %s IF NOT EXISTS %s ON %s (%s)"
+                  .formatted(index.kind(), indexName, name, index.columns()));
+        }
+      }
+      String options = indexes.isEmpty() ? dialect.keyedTableOptions() : dialect.tableOptions();
+      statements.add(
+          0,
+          "CREATE TABLE IF NOT EXISTS %s (\n  %s\n)%s"
+              .formatted(name, String.join(",\n  ", parts), options));
+      return statements;
     }
 
     String selectNothing() {
@@ -56,6 +79,8 @@ public final class Schema {
   private static List<Table> tables(SqlDialect dialect, String prefix) {
     String name = dialect.textType(Text.MAX_NAME_BYTES);
     String key = dialect.textType(KeyText.MAX_READABLE_BYTES);
+    String queue = dialect.textType(Text.MAX_NAME_BYTES + 20);
+    String time = "BIGINT DEFAULT (" + dialect.now() + ") NOT NULL";
     return List.of(
         new Table(
             prefix + "inbox",
@@ -63,7 +88,7 @@ public final class Schema {
                 "scope " + name + " NOT NULL",
                 "route " + key + " NOT NULL",
                 "msg_key " + key + " NOT NULL",
-                "done_at BIGINT DEFAULT (" + dialect.now() + ") NOT NULL",
+                "done_at " + time,
                 "keep_ms BIGINT",
                 "claim BIGINT NOT NULL",
                 "fingerprint " + dialect.bytesType(),
@@ -80,6 +105,37 @@ public final class Schema {
                 "swept_at BIGINT"),
             "scope"),
         new Table(
+            prefix + "queue",
+            List.of(
+                "seq " + dialect.serialType(),
+                "queue " + queue + " NOT NULL",
+                "twin " + dialect.textType(64) + " NOT NULL",
+                "lane " + dialect.textType(32),
+                "state SMALLINT DEFAULT 0 NOT NULL",
+                "due_at " + time,
+                "since " + time,
+                "taker BIGINT",
+                "attempts INTEGER DEFAULT 0 NOT NULL",
+                "failed_at BIGINT",
+                "safe_until BIGINT",
+                "size INTEGER NOT NULL",
+                "msg_key " + dialect.bytesType(),
+                "error " + dialect.bytesType(),
+                "head " + dialect.bytesType() + " NOT NULL",
+                "body " + dialect.bytesType()),
+            "seq" + dialect.serialKeyOptions(),
+            List.of(
+                new Index("UNIQUE INDEX", "twin", "queue, twin"),
+                new Index("INDEX", "due", "queue, state, due_at, seq"),
+                new Index("INDEX", "lane", "queue, lane, seq"))),
+        new Table(
+            prefix + "counter",
+            List.of(
+                "queue " + queue + " NOT NULL",
+                "name " + name + " NOT NULL",
+                "n BIGINT DEFAULT 0 NOT NULL"),
+            "queue, name"),
+        new Table(
             prefix + "schema",
             List.of("id BIGINT NOT NULL", "version BIGINT NOT NULL", "oldest BIGINT NOT NULL"),
             "id"));
@@ -88,7 +144,8 @@ public final class Schema {
   /** Each can run twice. The version row comes last, so whoever sees it finds all the tables. */
   public static List<String> statements(SqlDialect dialect, String prefix) {
     List<String> statements = new ArrayList<>();
-    tables(dialect, requirePrefix(prefix)).forEach(table -> statements.add(table.create(dialect)));
+    tables(dialect, requirePrefix(prefix))
+        .forEach(table -> statements.addAll(table.create(dialect)));
     statements.add(
         """
         INSERT INTO %sschema (id, version, oldest)

@@ -92,17 +92,25 @@ final class Sql {
   }
 
   <T> List<T> list(Connection connection, Mapper<T> mapper) throws SQLException {
+    return listEach(connection, List.of(values), mapper);
+  }
+
+  /** Runs the text once for each list of parameters, and returns all their rows. */
+  <T> List<T> listEach(Connection connection, List<List<?>> parameters, Mapper<T> mapper)
+      throws SQLException {
+    List<T> results = new ArrayList<>();
     try (PreparedStatement statement = connection.prepareStatement(text.toString())) {
-      bind(statement, values);
-      try (ResultSet rows = statement.executeQuery()) {
-        List<T> results = new ArrayList<>();
-        Row row = new Row(dialect, rows);
-        while (rows.next()) {
-          results.add(mapper.map(row));
+      for (List<?> one : parameters) {
+        bind(statement, one);
+        try (ResultSet rows = statement.executeQuery()) {
+          Row row = new Row(dialect, rows);
+          while (rows.next()) {
+            results.add(mapper.map(row));
+          }
         }
-        return results;
       }
     }
+    return results;
   }
 
   <T> Optional<T> first(Connection connection, Mapper<T> mapper) throws SQLException {

@@ -136,6 +136,11 @@ public final class SqlInbox implements AtomicInbox<Connection> {
   }
 
   @Override
+  public Optional<Duration> retention() {
+    return records.retention();
+  }
+
+  @Override
   public void close() {}
 
   @SuppressWarnings("unchecked") // The reason is the effect's E, or unchecked.

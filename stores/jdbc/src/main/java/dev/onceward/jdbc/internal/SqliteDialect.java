@@ -30,6 +30,21 @@ final class SqliteDialect extends SqlDialect {
   }
 
   @Override
+  String serialType() {
+    return "INTEGER";
+  }
+
+  @Override
+  String serialKeyOptions() {
+    return " AUTOINCREMENT";
+  }
+
+  @Override
+  String useIndex(String index) {
+    return " INDEXED BY " + index;
+  }
+
+  @Override
   Sql insertAbsent(Rows rows) {
     return insertValues(rows)
         .add(" ON CONFLICT (" + String.join(", ", rows.key()) + ") DO NOTHING");

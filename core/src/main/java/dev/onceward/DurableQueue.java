@@ -1,0 +1,35 @@
+package dev.onceward;
+
+import dev.onceward.internal.queue.MemoryQueueStore;
+import dev.onceward.internal.queue.StoreQueue;
+
+/**
+ * Holds messages until they are due and done. A {@link Processor} parks its failed messages here,
+ * and the same store serves as a small broker.
+ *
+ * <p>One instance serves any number of names, and is thread-safe. Several processes may share its
+ * store. It owns no thread or connection, so it needs no closing. Do not implement this interface.
+ */
+public interface DurableQueue {
+  /**
+   * Returns a queue that is lost with its process, for tests and for sources that can be reread.
+   */
+  static DurableQueue inMemory() {
+    return new StoreQueue(new MemoryQueueStore());
+  }
+
+  /**
+   * Returns a sink into the embedded broker's queue {@code name}. A list is stored whole or not at
+   * all. A message is dropped if one with its id is still in that queue.
+   */
+  Sink sink(String name);
+
+  /**
+   * Returns a source, for one processor, of the embedded broker's queue {@code name}. The sources
+   * of one name share its messages. Those of a process that died come back after 10 seconds.
+   */
+  Source source(String name);
+
+  /** Returns what the processors called {@code name} have parked here. */
+  DeadLetters deadLetters(String name);
+}

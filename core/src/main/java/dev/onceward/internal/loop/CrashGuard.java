@@ -1,0 +1,133 @@
+package dev.onceward.internal.loop;
+
+import dev.onceward.OncewardException;
+import dev.onceward.internal.queue.NamedQueue;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+
+/**
+ * Finds a message that kills the process, at no cost to a healthy one.
+ *
+ * <p>A message straight from the source has no count of attempts, and writing one ahead would slow
+ * every batch. But a killer is among the first fresh messages after each restart. So the guard
+ * counts starts. When the last one neither got far nor ended in order, it notes each batch before
+ * it runs. A message that is noted twice is a suspect: it runs alone, and each of its runs counts.
+ * So does a parked message that was taken more often than its attempts allow.
+ */
+final class CrashGuard {
+  /** The verdict on a message that was running alone each time the process died. */
+  static final class KilledException extends OncewardException {
+    KilledException(long deaths) {
+      super("The process died %d time(s) while this message alone was running.".formatted(deaths));
+    }
+  }
+
+  private final Settings settings;
+  private final NamedQueue queue;
+
+  /** Where suspects' runs are counted. Progress does not clear these: a retry may come late. */
+  private final String runs;
+
+  private final Lock alone = new ReentrantLock();
+  private final AtomicLong applied = new AtomicLong();
+  private volatile boolean careful;
+  private volatile boolean starting = true;
+  private volatile boolean convicted;
+
+  CrashGuard(Settings settings) {
+    this.settings = settings;
+    this.queue = settings.parked();
+    this.runs = "alone:" + settings.name();
+  }
+
+  void start() {
+    careful = count(List.of("starts")).get(0) > 1;
+  }
+
+  /** An orderly end proves that nothing in flight was deadly. */
+  void end() {
+    queue.store().resetCounters(queue.name());
+  }
+
+  /** Marks the suspects among {@code jobs}, and returns the notes to {@link #clear} afterwards. */
+  Set<String> note(List<Job> jobs) {
+    Set<String> notes = new HashSet<>();
+    boolean noting = careful;
+    for (Job job : jobs) {
+      job.suspect = job.attemptsSpent() >= settings.retry().maxAttempts();
+      if (noting && job.keyless == null) {
+        notes.add(noteOf(job));
+      }
+    }
+    if (!notes.isEmpty()) {
+      List<String> names = List.copyOf(notes);
+      List<Long> counts = count(names);
+      Set<String> twice = new HashSet<>();
+      for (int i = 0; i < names.size(); i++) {
+        if (counts.get(i) > 1) {
+          twice.add(names.get(i));
+        }
+      }
+      jobs.forEach(job -> job.suspect |= job.keyless == null && twice.contains(noteOf(job)));
+    }
+    return notes;
+  }
+
+  /** Is held while a suspect runs, so that two suspects are not blamed for one death. */
+  Lock alone() {
+    return alone;
+  }
+
+  /** Counts the run that a suspect is about to get, and returns how many it did not survive. */
+  long deathsOf(Job job) {
+    return queue.store().count(runs, List.of(nameOf(job))).get(0) - 1;
+  }
+
+  boolean isProvenDeadly(Job job, long deaths) {
+    int allowed = settings.retry().maxAttempts();
+    return deaths >= (job.attemptsSpent() >= allowed ? 1 : allowed);
+  }
+
+  /** Keeps the evidence against a message from the source, which may deliver it again. */
+  void convict(Job job, Set<String> notes) {
+    notes.remove(noteOf(job));
+    convicted = true;
+  }
+
+  void acquit(Job job) {
+    queue.store().resetCounters(runs, List.of(nameOf(job)));
+  }
+
+  /** Clears a batch's notes, and stops taking any once the start is well behind. */
+  void clear(Set<String> notes, int appliedFromSource) {
+    if (!notes.isEmpty()) {
+      queue.store().resetCounters(queue.name(), new ArrayList<>(notes));
+    }
+    if (starting && applied.addAndGet(appliedFromSource) > 2L * settings.maxInFlight()) {
+      if (!convicted) {
+        end();
+      }
+      starting = false;
+      careful = false;
+    }
+  }
+
+  private List<Long> count(List<String> counters) {
+    return queue.store().count(queue.name(), counters);
+  }
+
+  private static String noteOf(Job job) {
+    return "noted:" + nameOf(job);
+  }
+
+  /** A parked message has a name of its own, so that a replay starts with a clean sheet. */
+  private static String nameOf(Job job) {
+    Job.Retry retry = job.retry();
+    return retry == null ? job.identity() : Long.toString(retry.entry().id());
+  }
+}

@@ -1,0 +1,13 @@
+package dev.onceward.internal.loop;
+
+import dev.onceward.internal.queue.Taker;
+
+/** The parts of one processor that its threads share. */
+record Crew(
+    Settings settings,
+    Control control,
+    Listeners listeners,
+    Intake intake,
+    Backlog backlog,
+    Taker taker,
+    CrashGuard crashGuard) {}

@@ -1,0 +1,45 @@
+package dev.onceward.internal.queue;
+
+import dev.onceward.Envelope;
+import dev.onceward.Letter;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An entry as it was read from its store.
+ *
+ * @param age the time since it was added or last replayed, by the store's clock
+ */
+public record Entry(
+    long id,
+    Letter.State state,
+    Envelope envelope,
+    @Nullable String lane,
+    Optional<String> key,
+    String error,
+    int attempts,
+    Instant failedAt,
+    Optional<Instant> dueAt,
+    Duration age,
+    boolean isPastRetention)
+    implements Letter {
+
+  /** Returns this entry as it stands after a put-back, with times by this machine's clock. */
+  public Entry after(Standing standing) {
+    Instant now = Instant.now();
+    return new Entry(
+        id,
+        standing.dueIn() == null ? State.DEAD : State.WAITING,
+        envelope,
+        standing.lane(),
+        Optional.ofNullable(standing.key()),
+        Optional.ofNullable(standing.error()).orElse(""),
+        standing.attempts(),
+        now,
+        Optional.ofNullable(standing.dueIn()).map(now::plus),
+        age,
+        isPastRetention);
+  }
+}

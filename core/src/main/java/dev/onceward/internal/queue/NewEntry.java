@@ -1,0 +1,38 @@
+package dev.onceward.internal.queue;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.onceward.Envelope;
+import dev.onceward.internal.Outgoing;
+import dev.onceward.internal.Sha256;
+import java.time.Duration;
+import java.util.HexFormat;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An entry to add.
+ *
+ * @param identity at most 64 ASCII characters. A queue holds one entry for each.
+ * @param retention for how long a replay is safe, or null for always
+ */
+public record NewEntry(
+    String identity, Envelope envelope, Standing standing, @Nullable Duration retention) {
+
+  /** Returns the entry of a message that is sent, which leaves its place in its source behind. */
+  public static NewEntry sent(String identity, Envelope message) {
+    Outgoing.idOf(message);
+    return new NewEntry(
+        identity,
+        message.toBuilder().position(null).origin(null).build(),
+        new Standing(laneOf(message), null, null, 0, Duration.ZERO),
+        null);
+  }
+
+  /** Texts that share a lane by accident only wait for each other, so 128 bits are plenty. */
+  public static @Nullable String laneOf(Envelope message) {
+    return message
+        .orderKey()
+        .map(key -> HexFormat.of().formatHex(Sha256.of(key.getBytes(UTF_8)), 0, 16))
+        .orElse(null);
+  }
+}

@@ -1,0 +1,77 @@
+package dev.onceward.internal.queue;
+
+import dev.onceward.DeadLetters;
+import dev.onceward.Key;
+import dev.onceward.Letter;
+import dev.onceward.OncewardException;
+import dev.onceward.ReplayOptions;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+
+/** An operator's view of one processor's parked messages. */
+final class StoredLetters implements DeadLetters {
+  private final NamedQueue queue;
+
+  StoredLetters(NamedQueue queue) {
+    this.queue = queue;
+  }
+
+  @Override
+  public List<Letter> list(long afterId, int limit) {
+    return page(true, afterId, limit);
+  }
+
+  @Override
+  public List<Letter> listParked(long afterId, int limit) {
+    return page(false, afterId, limit);
+  }
+
+  @Override
+  public Optional<Letter> find(long id) {
+    return queue.store().findById(queue.name(), id).stream().findFirst().map(Letter.class::cast);
+  }
+
+  @Override
+  public List<Letter> find(Key key) {
+    return List.copyOf(queue.store().findByKey(queue.name(), key.toString()));
+  }
+
+  @Override
+  public int replay(Collection<Long> ids, ReplayOptions options) {
+    List<Long> sorted = sorted(ids);
+    if (options.body().isPresent() && sorted.size() != 1) {
+      throw new IllegalArgumentException(
+          "A corrected body is for one letter, but " + sorted.size() + " are chosen.");
+    }
+    int old = options.isForced() ? 0 : queue.store().countPastRetention(queue.name(), sorted);
+    if (old > 0) {
+      throw new OncewardException(
+          ("%d of these letters are older than the retention. A twin may have taken effect and been"
+                  + " forgotten since, so a replay could apply it twice. Force it if you are sure.")
+              .formatted(old));
+    }
+    int replayed = queue.store().replay(queue.name(), sorted, options);
+    queue.bell().ring();
+    return replayed;
+  }
+
+  @Override
+  public int drop(Collection<Long> ids) {
+    int dropped = queue.store().drop(queue.name(), sorted(ids));
+    queue.bell().ring();
+    return dropped;
+  }
+
+  private List<Letter> page(boolean dead, long afterId, int limit) {
+    if (limit < 1) {
+      throw new IllegalArgumentException("The limit must be at least 1, but is " + limit + ".");
+    }
+    int bounded = Math.min(limit, QueueStore.Page.MAX_ENTRIES);
+    return List.copyOf(queue.store().list(queue.name(), dead, afterId, bounded));
+  }
+
+  private static List<Long> sorted(Collection<Long> ids) {
+    return ids.stream().distinct().sorted().toList();
+  }
+}

@@ -1,0 +1,72 @@
+package dev.onceward.internal.queue;
+
+import dev.onceward.internal.Deadline;
+import java.security.SecureRandom;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+
+/** One consumer's hold on the entries that it has taken from a queue. Thread-safe. */
+public final class Taker {
+  private final QueueStore store;
+  private final String queue;
+  private final Duration lease;
+  private final long id = new SecureRandom().nextLong();
+  private final Set<Long> taken = ConcurrentHashMap.newKeySet();
+  private volatile Deadline renewal = Deadline.after(Duration.ZERO);
+
+  Taker(QueueStore store, String queue, Duration lease) {
+    this.store = store;
+    this.queue = queue;
+    this.lease = lease;
+  }
+
+  public boolean isEmpty() {
+    return taken.isEmpty();
+  }
+
+  public List<Entry> take(int max, long maxBytes, boolean ordered) {
+    renewIfDue();
+    List<Entry> entries =
+        store.take(queue, new QueueStore.Demand(id, max, maxBytes, ordered, lease));
+    entries.forEach(entry -> taken.add(entry.id()));
+    return entries;
+  }
+
+  public void renewIfDue() {
+    if (renewal.hasPassed()) {
+      Deadline next = Deadline.after(lease.dividedBy(3));
+      List<Long> ids = List.copyOf(taken);
+      if (!ids.isEmpty()) {
+        store.renew(queue, id, ids, lease);
+      }
+      renewal = next;
+    }
+  }
+
+  public void remove(List<Entry> entries) {
+    if (!entries.isEmpty()) {
+      store.remove(queue, entries);
+      entries.forEach(entry -> taken.remove(entry.id()));
+    }
+  }
+
+  public void putBack(List<QueueStore.PutBack> changes) {
+    if (!changes.isEmpty()) {
+      store.putBack(queue, id, changes);
+      changes.forEach(change -> taken.remove(change.entry().id()));
+    }
+  }
+
+  public void release(List<Long> ids) {
+    if (!ids.isEmpty()) {
+      store.release(queue, id, ids);
+      ids.forEach(taken::remove);
+    }
+  }
+
+  public void releaseAll() {
+    release(List.copyOf(taken));
+  }
+}

@@ -1,0 +1,75 @@
+package dev.onceward.jdbc.internal;
+
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+
+/** The counter table: each queue's lock, and the processors' notes against deadly messages. */
+final class Counters {
+  private static final List<String> PRIMARY_KEY = List.of("queue", "name");
+
+  /** The empty name, which sorts first, is the lock. It counts the turns, and is never deleted. */
+  private static final String LOCK = "";
+
+  private final Database database;
+  private final String table;
+
+  Counters(Database database) {
+    this.database = database;
+    this.table = database.prefix() + "counter";
+  }
+
+  /** Makes this the only transaction that takes from, or settles in, the queue. */
+  void lock(Connection connection, String queue) throws SQLException {
+    Sql turn =
+        database.sql(
+            "UPDATE " + table + " SET n = n + 1 WHERE queue = ? AND name = ?", queue, LOCK);
+    // The value changes, so drivers that count found rows and those that count changed ones agree.
+    if (turn.update(connection) == 0) {
+      insertAbsent(connection, queue, List.of(LOCK));
+      turn.update(connection);
+    }
+  }
+
+  List<Long> count(Connection connection, String queue, List<String> names) throws SQLException {
+    Map<String, Long> counts = new HashMap<>();
+    for (List<String> chunk : Rows.chunks(names.stream().sorted().toList(), Rows.MAX)) {
+      insertAbsent(connection, queue, chunk);
+      where("UPDATE " + table + " SET n = n + 1", queue, chunk).update(connection);
+      where("SELECT name, n FROM " + table, queue, chunk)
+          .list(connection, row -> Map.entry(row.text(1), row.number(2)))
+          .forEach(count -> counts.put(count.getKey(), count.getValue()));
+    }
+    List<Long> inOrder = new ArrayList<>();
+    names.forEach(name -> inOrder.add(counts.getOrDefault(name, 1L)));
+    return inOrder;
+  }
+
+  void reset(Connection connection, String queue, List<String> names) throws SQLException {
+    for (List<String> chunk : Rows.chunks(names, Rows.MAX)) {
+      where("DELETE FROM " + table, queue, chunk).update(connection);
+    }
+  }
+
+  void reset(Connection connection, String queue) throws SQLException {
+    database
+        .sql("DELETE FROM " + table + " WHERE queue = ? AND name > ?", queue, LOCK)
+        .update(connection);
+  }
+
+  private void insertAbsent(Connection connection, String queue, List<String> names)
+      throws SQLException {
+    database.insertAbsent(
+        connection,
+        new Rows(table, PRIMARY_KEY, names.size())
+            .same("queue", queue)
+            .each("name", names, n -> n));
+  }
+
+  private Sql where(String statement, String queue, List<String> names) {
+    return database.sql(statement + " WHERE queue = ? AND name", queue).in(names);
+  }
+}

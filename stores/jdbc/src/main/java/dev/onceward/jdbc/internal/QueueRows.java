@@ -1,0 +1,199 @@
+package dev.onceward.jdbc.internal;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.onceward.Letter;
+import dev.onceward.internal.queue.Entry;
+import dev.onceward.internal.queue.EnvelopeHead;
+import dev.onceward.internal.queue.NewEntry;
+import dev.onceward.internal.queue.Standing;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** Writes entries to the queue table, and reads and changes them by their primary key. */
+final class QueueRows {
+  private static final int ROWS_PER_INSERT = 1000;
+
+  /** Keeps an insert, even sent as hex, under MariaDB's default packet size. */
+  private static final int BYTES_PER_INSERT = 1 << 20;
+
+  @SuppressWarnings("ArrayRecordComponent") // Never compared or shared.
+  private record Encoded(NewEntry entry, byte[] head, byte[] body) {}
+
+  private final Database database;
+  private final SqlDialect dialect;
+  private final String table;
+
+  QueueRows(Database database) {
+    this.database = database;
+    this.dialect = database.dialect();
+    this.table = database.prefix() + "queue";
+  }
+
+  /** Returns the table's name, with a hint to read it by the index with this suffix. */
+  String by(String index) {
+    return table + dialect.useIndex(table + "_" + index);
+  }
+
+  String table() {
+    return table;
+  }
+
+  void insert(Connection connection, String queue, List<NewEntry> entries) throws SQLException {
+    Map<String, NewEntry> distinct = new LinkedHashMap<>();
+    entries.forEach(entry -> distinct.putIfAbsent(entry.identity(), entry));
+    // Sent messages are due at once and have no retention, so the columns' defaults serve them.
+    Long now =
+        entries.stream().allMatch(entry -> entry.standing().error() == null)
+            ? null
+            : database.sql("SELECT " + dialect.now()).number(connection);
+    List<Encoded> chunk = new ArrayList<>();
+    long bytes = 0;
+    for (NewEntry entry : distinct.values()) {
+      Encoded one =
+          new Encoded(entry, EnvelopeHead.encode(entry.envelope()), entry.envelope().body());
+      dialect.requireStorable(one.body());
+      long size = (long) one.head().length + one.body().length + lengthOf(entry.standing().error());
+      if (chunk.size() == ROWS_PER_INSERT || bytes + size > BYTES_PER_INSERT) {
+        insertChunk(connection, queue, chunk, now);
+        bytes = 0;
+      }
+      chunk.add(one);
+      bytes += size;
+    }
+    insertChunk(connection, queue, chunk, now);
+  }
+
+  private void insertChunk(
+      Connection connection, String queue, List<Encoded> chunk, @Nullable Long now)
+      throws SQLException {
+    if (chunk.isEmpty()) {
+      return;
+    }
+    List<NewEntry> entries = chunk.stream().map(Encoded::entry).toList();
+    Rows rows =
+        new Rows(table, List.of("queue", "twin"), chunk.size())
+            .same("queue", queue)
+            .each("twin", entries, NewEntry::identity)
+            .each("lane", entries, entry -> entry.standing().lane())
+            .each("size", chunk, one -> (long) one.body().length)
+            .each("head", chunk, Encoded::head)
+            .each("body", chunk, Encoded::body);
+    if (now != null) {
+      List<Standing> standings = entries.stream().map(NewEntry::standing).toList();
+      rows.each("state", standings, QueueRows::stateOf)
+          .each(
+              "due_at",
+              standings,
+              standing -> Objects.requireNonNullElse(plus(now, standing.dueIn()), 0L))
+          .each("attempts", standings, standing -> (long) standing.attempts())
+          .same("failed_at", now)
+          .each("safe_until", entries, entry -> plus(now, entry.retention()))
+          .each("msg_key", standings, standing -> bytesOf(standing.key()))
+          .each("error", standings, standing -> bytesOf(standing.error()));
+    }
+    database.insertAbsent(connection, rows);
+    chunk.clear();
+  }
+
+  /** Starts a statement that is to be ended by {@link #whereSeqIn}. */
+  Sql select(String columns) {
+    return database.sql("SELECT " + columns + " FROM " + table + dialect.usePrimaryKey());
+  }
+
+  /** Returns the entries with these seqs, in their order. */
+  List<Entry> read(Connection connection, List<Long> seqs) throws SQLException {
+    String columns =
+        "seq, state, head, body, lane, msg_key, error, attempts, failed_at, due_at, taker,"
+            + " since, safe_until, "
+            + dialect.now();
+    List<Entry> entries = new ArrayList<>();
+    for (List<Long> chunk : Rows.chunks(seqs, Rows.MAX)) {
+      entries.addAll(whereSeqIn(select(columns), chunk).list(connection, QueueRows::entry));
+    }
+    entries.sort(Comparator.comparingLong(Entry::id));
+    return entries;
+  }
+
+  /** Changes rows, and with a {@code taker} only those that it has. */
+  void update(
+      Connection connection,
+      Collection<Long> seqs,
+      @Nullable Long taker,
+      String set,
+      Object... values)
+      throws SQLException {
+    for (List<Long> chunk : Rows.chunks(List.copyOf(seqs), Rows.MAX)) {
+      Sql update =
+          database.sql("UPDATE " + table + dialect.usePrimaryKey() + " SET " + set, values);
+      whereSeqIn(update, chunk);
+      (taker == null ? update : update.add(" AND taker = ?", taker)).update(connection);
+    }
+  }
+
+  void delete(Connection connection, List<Long> seqs) throws SQLException {
+    for (List<Long> chunk : Rows.chunks(seqs, Rows.MAX)) {
+      whereSeqIn(database.sql(dialect.deleteByPrimaryKey(table)), chunk).update(connection);
+    }
+  }
+
+  static Sql whereSeqIn(Sql sql, List<Long> seqs) {
+    return sql.add(" WHERE seq").in(seqs);
+  }
+
+  static long stateOf(Standing standing) {
+    return standing.dueIn() == null ? Slot.DEAD : Slot.READY;
+  }
+
+  /** Keys and errors are bytes, so that no database encoding can refuse to park a message. */
+  static byte @Nullable [] bytesOf(@Nullable String text) {
+    return text == null ? null : text.getBytes(UTF_8);
+  }
+
+  private static Optional<String> textOf(byte @Nullable [] bytes) {
+    return bytes == null ? Optional.empty() : Optional.of(new String(bytes, UTF_8));
+  }
+
+  private static int lengthOf(@Nullable String text) {
+    return text == null ? 0 : text.length();
+  }
+
+  private static @Nullable Long plus(long now, @Nullable Duration time) {
+    return time == null ? null : now + time.toMillis();
+  }
+
+  private static Entry entry(Sql.Row row) throws SQLException {
+    long dueAt = row.number(10);
+    Long safeUntil = row.numberOrNull(13);
+    long now = row.number(14);
+    Letter.State state = Letter.State.WAITING;
+    if (row.number(2) != Slot.READY) {
+      state = row.number(2) == Slot.DEAD ? Letter.State.DEAD : Letter.State.HELD;
+    } else if (row.numberOrNull(11) != null && dueAt > now) {
+      state = Letter.State.RUNNING;
+    }
+    return new Entry(
+        row.number(1),
+        state,
+        EnvelopeHead.decode(Objects.requireNonNull(row.bytesOrNull(3)), row.bytesOrNull(4)),
+        row.textOrNull(5),
+        textOf(row.bytesOrNull(6)),
+        textOf(row.bytesOrNull(7)).orElse(""),
+        (int) row.number(8),
+        Instant.ofEpochMilli(row.number(9)),
+        state == Letter.State.WAITING ? Optional.of(Instant.ofEpochMilli(dueAt)) : Optional.empty(),
+        Duration.ofMillis(Math.max(0, now - row.number(12))),
+        safeUntil != null && safeUntil < now);
+  }
+}

@@ -1,0 +1,41 @@
+package dev.onceward.jdbc.internal;
+
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A queue row without its message: enough to decide what to take. */
+record Slot(long seq, @Nullable String lane, long size, long state, boolean isDue) {
+  /** Waiting for its due time. A taken row is one of these, due when its lease ends. */
+  static final long READY = 0;
+
+  /** Found behind a blocker, and out of the takers' way until it is first in its lane. */
+  static final long HELD = 1;
+
+  static final long DEAD = 2;
+
+  static String columns(SqlDialect dialect) {
+    return "seq, lane, size, state, CASE WHEN due_at <= " + dialect.now() + " THEN 1 ELSE 0 END";
+  }
+
+  static Slot read(Sql.Row row) throws SQLException {
+    return new Slot(
+        row.number(1), row.textOrNull(2), row.number(3), row.number(4), row.number(5) == 1);
+  }
+
+  /** Returns the seqs of the first slots: at least one, and no more once a bound is reached. */
+  static List<Long> fit(List<Slot> slots, int max, long maxBytes) {
+    List<Long> seqs = new ArrayList<>();
+    long bytes = 0;
+    for (int i = 0; i < Math.min(max, slots.size()) && (i == 0 || bytes < maxBytes); i++) {
+      seqs.add(slots.get(i).seq());
+      bytes += slots.get(i).size();
+    }
+    return seqs;
+  }
+
+  boolean isTakeable() {
+    return state == HELD || (state == READY && isDue);
+  }
+}
