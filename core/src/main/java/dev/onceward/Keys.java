@@ -1,7 +1,6 @@
 package dev.onceward;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import dev.onceward.internal.KeyText;
 import dev.onceward.internal.Origin;
 import dev.onceward.internal.Text;
 import dev.onceward.internal.json.BadJsonException;
@@ -9,7 +8,6 @@ import dev.onceward.internal.json.FieldList;
 import dev.onceward.internal.json.JsonKeyRule;
 import dev.onceward.internal.json.JsonPath;
 import dev.onceward.internal.json.PayloadDigest;
-import java.net.URLDecoder;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
@@ -123,10 +121,7 @@ public final class Keys {
     if (!key.route().isEmpty() || key.fingerprint().isPresent()) {
       throw new IllegalArgumentException("A key with a route or a fingerprint cannot be combined.");
     }
-    // Parts are percent-encoded, but a plus sign in them is a plus sign.
-    return Stream.of(key.text().replace("+", "%2B").split(":", -1))
-        .map(part -> URLDecoder.decode(part, UTF_8))
-        .toList();
+    return KeyText.parts(key.text());
   }
 
   private static KeyRule positional(KeyRule rule) {

@@ -1,23 +1,20 @@
 package dev.onceward.cli;
 
-import com.zaxxer.hikari.HikariDataSource;
 import dev.onceward.Envelope;
-import dev.onceward.FileSource;
 import dev.onceward.KeyRule;
-import dev.onceward.OncewardException;
+import dev.onceward.MessageEffect;
 import dev.onceward.Processor;
+import dev.onceward.Source;
 import dev.onceward.internal.Text;
-import dev.onceward.jdbc.Dialect;
 import dev.onceward.jdbc.JdbcInbox;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import javax.sql.DataSource;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -37,6 +34,9 @@ import picocli.CommandLine.Parameters;
       "  Book each payment once:",
       "    onceward consume payments.jsonl --name payments --key id --init init.sql \\",
       "      --sql 'INSERT INTO ledger VALUES (:id, :account, :cents)'",
+      "  Pass each fresh order on to another queue, in order for each customer:",
+      "    onceward consume queue:orders --name orders --key id \\",
+      "      --order-key customer --to queue:shipping --until-idle",
       "  Read a pipe, with a key of two parts, into PostgreSQL:",
       "    gunzip -c lines.gz | onceward consume - --name lines --key order.id \\",
       "      --key lineNo --db jdbc:postgresql://localhost/shop --config db.properties"
@@ -45,8 +45,8 @@ final class ConsumeCommand implements Action {
   @Parameters(
       paramLabel = "SOURCE",
       description =
-          "A file, or - for standard input. A .json file holds an array or a run of values, and"
-              + " any other holds one JSON message a line.")
+          "A file, - for standard input, or queue:NAME. A .json file holds an array or a run of"
+              + " values, and any other holds one JSON message a line.")
   String source = "";
 
   @Option(
@@ -61,30 +61,19 @@ final class ConsumeCommand implements Action {
       required = true,
       paramLabel = "PATH",
       description =
-          "What makes two messages the same: a field (order.id or /order/id), or @payload for the"
-              + " whole content. Repeat it for a key of several parts.")
+          "What makes two messages the same: a field (order.id or /order/id), @id, @header:NAME,"
+              + " or @payload for the whole content. Repeat it for a key of several parts.")
   List<String> keys = new ArrayList<>();
 
-  @Option(
-      names = "--sql",
-      paramLabel = "STATEMENT",
-      description =
-          "Run this for each fresh message, in the transaction that records its key. Fields are"
-              + " parameters such as :order.total. It may be repeated. Without it, fresh"
-              + " messages are printed.")
-  List<String> sql = new ArrayList<>();
+  @Mixin SqlOptions sql = new SqlOptions();
 
   @Option(
-      names = "--init",
-      paramLabel = "FILE",
-      description = "A SQL script to run first, on every run.")
-  @Nullable Path init;
+      names = "--to",
+      paramLabel = "SINK",
+      description = "Forward each fresh message through the outbox, to a file, - or queue:NAME.")
+  @Nullable String to;
 
-  @Option(
-      names = "--report",
-      paramLabel = "QUERY",
-      description = "Print this query's rows at the end.")
-  @Nullable String reportQuery;
+  @Mixin OrderOption order = new OrderOption();
 
   @Option(
       names = "--retention",
@@ -92,6 +81,7 @@ final class ConsumeCommand implements Action {
       description = "How long keys are remembered: 90s, 30m, 12h, 7d or forever. Default: 7d.")
   String retention = "7d";
 
+  @Mixin RunOptions running = new RunOptions();
   @Mixin CommonOptions common = new CommonOptions();
 
   private final Terminal terminal;
@@ -103,113 +93,101 @@ final class ConsumeCommand implements Action {
   @Override
   public int run() throws IOException, SQLException {
     Text.requireName(name, "--name");
-    KeyRule rule = keyRule();
+    running.check();
     Retention keep = Retention.parse(retention);
-    DatabaseAddress database = common.database(terminal);
-    Dialect dialect = database.dialect();
-    List<UserStatement> statements =
-        sql.stream().flatMap(s -> UserStatement.parseAll("--sql", s, dialect).stream()).toList();
-    SqlEffect effect = new SqlEffect(statements, dialect);
-    Report report = reportQuery == null ? null : Report.parse(reportQuery, dialect);
-    InitScript script = init == null ? null : InitScript.read(init);
-    Consumer<Envelope> usable =
-        message -> {
-          rule.keyOf(message);
-          effect.valuesOf(message);
-        };
-
-    try (Preview messages = openSource()) {
-      long size = sizeOfSource();
-      // A file is judged before the database is touched. A pipe may keep us waiting, so it is last.
-      if (size != Progress.UNKNOWN_SIZE) {
-        messages.requireOneThatPasses(usable, false);
-      }
-      try (HikariDataSource pool = Pools.openOrCreate(database);
-          JdbcInbox inbox =
-              keep.applyTo(JdbcInbox.builder(pool, name)).tablePrefix(common.tablePrefix).build()) {
-        if (script != null) {
-          script.run(database, pool);
-        }
-        verify(statements, report, dialect, pool);
-        if (size == Progress.UNKNOWN_SIZE) {
-          messages.requireOneThatPasses(usable, true);
-        }
-        Progress progress =
-            new Progress(terminal, terminal.isInteractive() && !sql.isEmpty(), size);
-        Tally tally = new Tally(terminal, progress);
-        Processor processor =
-            Processor.builder(name, messages)
-                .key(rule)
-                .batch(inbox, sql.isEmpty() ? new PrintEffect(terminal) : effect)
-                .listener(tally)
-                .build();
-        return process(processor, tally, progress, report, pool);
-      }
+    Endpoint from = Endpoint.parse(source, terminal);
+    Endpoint target = to == null ? null : Endpoint.parse(to, terminal);
+    if (target != null) {
+      from.requireOtherThan(target);
     }
-  }
+    KeyRule rule = KeyOption.parse(keys, from);
+    UnaryOperator<Envelope> withOrderKey = order.rule();
 
-  private KeyRule keyRule() {
-    KeyRule rule = KeyOption.parse(keys);
-    if (rule.usesPosition()) {
-      throw new OncewardException(
-          "--key @position does not work on a file or a pipe: the next one has the same line"
-              + " numbers for other messages. Use a field, or @payload.");
-    }
-    return rule;
-  }
-
-  private Preview openSource() {
-    return new Preview(
-        source.equals("-")
-            ? FileSource.of(terminal.in(), "standard input")
-            : FileSource.open(Path.of(source)));
-  }
-
-  private long sizeOfSource() throws IOException {
-    Path file = Path.of(source);
-    return !source.equals("-") && Files.isRegularFile(file)
-        ? Files.size(file)
-        : Progress.UNKNOWN_SIZE;
-  }
-
-  private static void verify(
-      List<UserStatement> statements, @Nullable Report report, Dialect dialect, DataSource pool)
-      throws SQLException {
-    try (Connection connection = pool.getConnection()) {
-      statements.forEach(statement -> SqlCheck.verify(statement, dialect, connection));
-      if (report != null) {
-        SqlCheck.verify(report.query(), dialect, connection);
+    try (Store store = Store.toWorkIn(common, terminal)) {
+      SqlWork work = sql.parse(store.address());
+      Consumer<Envelope> usable =
+          message -> {
+            rule.keyOf(withOrderKey.apply(message));
+            work.effect().valuesOf(message);
+          };
+      long size = from instanceof FileEndpoint file ? file.size() : Progress.UNKNOWN_SIZE;
+      boolean prints =
+          target == null ? !sql.hasStatements() : FileEndpoint.isStandardStream(target);
+      try (Source messages =
+              from instanceof FileEndpoint
+                  ? Preview.of(from.source(store), usable, size == Progress.UNKNOWN_SIZE)
+                  : from.source(store);
+          JdbcInbox inbox = store.inbox(name, keep)) {
+        work.prepare(store);
+        try (Forwarding forwarding =
+                target == null
+                    ? null
+                    : new Forwarding(store.outbox(name), target.sink(store), keys);
+            Runner runner = new Runner(terminal)) {
+          Tally tally = new Tally();
+          Leftovers leftovers = new Leftovers(terminal);
+          try (Progress progress =
+              new Progress(terminal, terminal.isInteractive() && !prints, size)) {
+            Consumer<Envelope> passed =
+                message -> {
+                  tally.received.increment();
+                  progress.passed(message);
+                };
+            Processor.Builder consumer =
+                Processor.builder(name, new Feed(messages, withOrderKey, passed))
+                    .key(rule)
+                    .batch(inbox, effect(work, forwarding))
+                    .parkIn(store.queue())
+                    .maxAttempts(running.maxAttempts)
+                    .listener(tally)
+                    .listener(leftovers);
+            if (order.isGiven() || from instanceof QueueEndpoint) {
+              consumer.ordered();
+            }
+            process(consumer, forwarding, runner, leftovers);
+          }
+          List<String> rows = new ArrayList<>();
+          if (runner.goesOn()) {
+            runner.attempt(() -> rows.addAll(work.reportLines(store, common.json, terminal)));
+          }
+          Summary.show(rows, terminal, prints && !common.json);
+          summary(tally, leftovers).show(terminal, common.json, prints);
+          return runner.status(leftovers.isEmpty());
+        }
       }
     }
   }
 
-  private int process(
-      Processor processor, Tally tally, Progress progress, @Nullable Report report, DataSource pool)
-      throws IOException {
-    try (StopOnSignal signal = new StopOnSignal(processor::close)) {
-      boolean stopped = false;
-      try {
-        try (progress) {
-          processor.run();
-        }
-        if (report != null && !signal.wasSignalled()) {
-          show(report.lines(pool, common.json, terminal));
-        }
-      } catch (RuntimeException e) {
-        terminal.note(Text.describe(e));
-        stopped = true;
-      }
-      show(List.of(common.json ? tally.json() : tally.sentence()));
-      return stopped ? Exit.STOPPED : tally.allSettled() ? Exit.OK : Exit.INCOMPLETE;
+  private MessageEffect<Connection, List<Envelope>> effect(
+      SqlWork work, @Nullable Forwarding forwarding) {
+    if (forwarding == null) {
+      return sql.hasStatements() ? work.effect() : new PrintEffect(terminal);
     }
+    return (db, messages) -> {
+      work.effect().run(db, messages);
+      forwarding.send(db, messages);
+    };
   }
 
-  /** Keeps text for people out of standard output while that carries the messages. */
-  private void show(List<String> lines) throws IOException {
-    if (sql.isEmpty() && !common.json) {
-      lines.forEach(terminal::note);
-    } else {
-      terminal.print(lines);
+  private void process(
+      Processor.Builder consumer, @Nullable Forwarding forwarding, Runner runner, Leftovers left) {
+    if (forwarding == null) {
+      runner.run(consumer, running.untilIdle);
+      return;
     }
+    Supplier<Processor.Builder> relay =
+        () -> forwarding.relay().maxAttempts(running.maxAttempts).listener(left);
+    Processor beside = runner.start(relay.get());
+    runner.run(consumer, running.untilIdle);
+    beside.close();
+    runner.run(relay.get(), true);
+  }
+
+  private static Summary summary(Tally tally, Leftovers leftovers) {
+    return new Summary()
+        .with("received", tally.received.sum())
+        .with("applied", tally.applied.sum())
+        .with("duplicates", tally.duplicates.sum())
+        .with(leftovers);
   }
 }

@@ -4,7 +4,7 @@ package dev.onceward.cli;
 final class Exit {
   static final int OK = 0;
 
-  /** Messages were left failed, or the key that was asked for is unknown. */
+  /** Messages were left parked or dead, or the key that was asked for is unknown. */
   static final int INCOMPLETE = 1;
 
   /** A wrong call, input that cannot be read on, or an unreachable service. */

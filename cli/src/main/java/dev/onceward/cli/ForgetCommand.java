@@ -29,13 +29,14 @@ final class ForgetCommand implements Action {
 
   @Override
   public int run() throws IOException {
-    DatabaseAddress database = common.database(terminal);
-    boolean forgotten = target.inspect(database, common.tablePrefix, Inbox::forget);
-    terminal.print(
-        common.json
-            ? target.json(database).with("forgotten", forgotten).toString()
-            : target.sentence(
-                database, forgotten ? "is forgotten, and can take effect again" : "has no record"));
-    return forgotten ? Exit.OK : Exit.INCOMPLETE;
+    try (Store store = Store.existing(common, terminal)) {
+      boolean forgotten = target.inInbox(store, Inbox::forget);
+      terminal.print(
+          common.json
+              ? target.json(store).with("forgotten", forgotten).toString()
+              : target.sentence(
+                  store, forgotten ? "is forgotten, and can take effect again" : "has no record"));
+      return forgotten ? Exit.OK : Exit.INCOMPLETE;
+    }
   }
 }

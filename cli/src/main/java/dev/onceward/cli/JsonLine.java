@@ -5,17 +5,20 @@ import java.util.StringJoiner;
 import org.jspecify.annotations.Nullable;
 import tools.jackson.core.io.JsonStringEncoder;
 
-/** One flat JSON object, on a line that no terminal obeys. */
+/** One JSON object, on a line that no terminal obeys. */
 final class JsonLine {
   private final StringJoiner fields = new StringJoiner(",", "{", "}");
 
-  /** Adds a field. Whatever is not null, a boolean or a finite number becomes a string. */
+  /**
+   * Adds a field. Whatever is not null, a boolean, a finite number or an object becomes a string.
+   */
   JsonLine with(String name, @Nullable Object value) {
     String json;
     if (value instanceof BigDecimal decimal) {
       json = decimal.toPlainString();
     } else if (value == null
         || value instanceof Boolean
+        || value instanceof JsonLine
         || (value instanceof Number number && Double.isFinite(number.doubleValue()))) {
       json = String.valueOf(value);
     } else {
@@ -53,7 +56,7 @@ final class JsonLine {
         || (c >= 0x2066 && c <= 0x2069);
   }
 
-  private static String quote(String text) {
+  static String quote(String text) {
     StringBuilder out = new StringBuilder("\"");
     JsonStringEncoder.getInstance().quoteAsString(text, out);
     return out.append('"').toString();

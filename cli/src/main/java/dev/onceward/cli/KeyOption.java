@@ -11,6 +11,23 @@ final class KeyOption {
 
   private KeyOption() {}
 
+  /** Also refuses a rule that the messages of {@code source} can never meet. */
+  static KeyRule parse(List<String> parts, Endpoint source) {
+    KeyRule rule = parse(parts);
+    if (source instanceof FileEndpoint) {
+      if (rule.usesPosition()) {
+        throw new OncewardException(
+            "--key @position does not work on a file or a pipe: the next one has the same line"
+                + " numbers for other messages. Use a field, or @payload.");
+      }
+      if (parts.stream().anyMatch(part -> part.equals("@id") || part.startsWith(HEADER))) {
+        throw new OncewardException(
+            "A message in a file has no message id and no headers. Use a field, or @payload.");
+      }
+    }
+    return rule;
+  }
+
   static KeyRule parse(List<String> parts) {
     if (parts.stream().noneMatch(part -> part.startsWith("@"))) {
       return Keys.json(parts.toArray(String[]::new));

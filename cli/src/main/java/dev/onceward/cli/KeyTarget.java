@@ -1,11 +1,9 @@
 package dev.onceward.cli;
 
-import com.zaxxer.hikari.HikariDataSource;
 import dev.onceward.Inbox;
 import dev.onceward.Key;
-import dev.onceward.OncewardException;
+import dev.onceward.Letter;
 import dev.onceward.internal.Text;
-import dev.onceward.jdbc.internal.Inspection;
 import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,30 +26,29 @@ final class KeyTarget {
       description = "The scope, as given to consume.")
   String name = "";
 
-  /** Runs {@code work} on the scope's inbox. The store is never created, migrated or swept. */
-  <T> T inspect(
-      DatabaseAddress database, String tablePrefix, BiFunction<Inbox<Connection>, Key, T> work) {
+  /** Runs {@code work} on the scope's inbox. */
+  <T> T inInbox(Store store, BiFunction<Inbox<Connection>, Key, T> work) {
     Key key = key();
-    try (HikariDataSource pool = Pools.openExisting(database)) {
-      try (Inbox<Connection> inbox = Inspection.open(pool, tablePrefix).inbox(name)) {
-        return work.apply(inbox, key);
-      } catch (OncewardException e) {
-        throw new OncewardException(database + ": " + Text.describe(e));
-      }
-    }
+    return store.inspect(
+        found -> {
+          try (Inbox<Connection> inbox = found.inbox(name)) {
+            return work.apply(inbox, key);
+          }
+        });
   }
 
-  JsonLine json(DatabaseAddress database) {
-    return new JsonLine()
-        .with("store", database.label())
-        .with("name", name)
-        .with("key", key().text());
+  /** Returns the parked messages that have this key. */
+  List<Letter> letters(Store store) {
+    return store.inspect(found -> found.deadLetters(name).find(key()));
   }
 
-  String sentence(DatabaseAddress database, String predicate) {
+  JsonLine json(Store store) {
+    return new JsonLine().with("store", store).with("name", name).with("key", key().text());
+  }
+
+  String sentence(Store store, String predicate) {
     return "Key \"%s\" of \"%s\" %s. Store: %s"
-        .formatted(
-            Text.printable(key().text(), 300), Text.printable(name, 300), predicate, database);
+        .formatted(Text.printable(key().text(), 300), Text.printable(name, 300), predicate, store);
   }
 
   private Key key() {

@@ -1,5 +1,6 @@
 package dev.onceward.cli;
 
+import dev.onceward.DeadLetters;
 import dev.onceward.internal.Text;
 import java.util.logging.Handler;
 import java.util.logging.Level;
@@ -12,6 +13,8 @@ final class Logging extends Handler {
   // The log manager holds loggers weakly, and would forget these settings.
   private static final Logger OURS = Logger.getLogger("dev.onceward");
 
+  private static final Logger DEAD_LETTERS = Logger.getLogger(DeadLetters.class.getName());
+
   private final Terminal terminal;
 
   private Logging(Terminal terminal) {
@@ -22,12 +25,16 @@ final class Logging extends Handler {
     LogManager.getLogManager().reset();
     Logger.getLogger("").setLevel(Level.OFF);
     OURS.setLevel(Level.WARNING);
+    DEAD_LETTERS.setLevel(Level.OFF); // The commands report these, with their origin.
     OURS.addHandler(new Logging(terminal));
     Thread.setDefaultUncaughtExceptionHandler((thread, e) -> terminal.note(Text.describe(e)));
   }
 
   @Override
   public void publish(LogRecord entry) {
+    if (entry.getLevel().equals(Level.SEVERE)) {
+      return; // A processor has stopped, and its command says why.
+    }
     Throwable cause = entry.getThrown();
     terminal.note(entry.getMessage() + (cause == null ? "" : " " + Text.describe(cause)));
   }

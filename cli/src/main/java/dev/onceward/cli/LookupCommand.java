@@ -1,8 +1,11 @@
 package dev.onceward.cli;
 
 import dev.onceward.Inbox;
+import dev.onceward.Letter;
 import dev.onceward.Receipt;
 import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import picocli.CommandLine.Command;
@@ -10,7 +13,8 @@ import picocli.CommandLine.Mixin;
 
 @Command(
     name = "lookup",
-    description = "Say whether and when a key took effect.",
+    description =
+        "Say what happened to a key: whether it took effect, or is parked or dead, and why.",
     sortOptions = false,
     customSynopsis = "onceward lookup PART... --name NAME [OPTIONS]",
     footer = {
@@ -19,7 +23,7 @@ import picocli.CommandLine.Mixin;
       "  onceward lookup pay-42 --name payments",
       "  onceward lookup order-7 3 --name lines --json",
       "",
-      "The exit status is 1 if there is no record of the key."
+      "The exit status is 1 if there is no record and no letter of the key."
     })
 final class LookupCommand implements Action {
   @Mixin KeyTarget target = new KeyTarget();
@@ -33,19 +37,65 @@ final class LookupCommand implements Action {
 
   @Override
   public int run() throws IOException {
-    DatabaseAddress database = common.database(terminal);
-    Optional<Receipt> receipt = target.inspect(database, common.tablePrefix, Inbox::lookup);
-    terminal.print(
-        common.json
-            ? target
-                .json(database)
-                .with("found", receipt.isPresent())
-                .with("state", receipt.map(LookupCommand::state).orElse(null))
-                .with("doneAt", receipt.flatMap(Receipt::doneAt).orElse(null))
-                .with("expiresAt", receipt.flatMap(Receipt::expiresAt).orElse(null))
-                .toString()
-            : target.sentence(database, receipt.map(LookupCommand::story).orElse("has no record")));
-    return receipt.isPresent() ? Exit.OK : Exit.INCOMPLETE;
+    try (Store store = Store.existing(common, terminal)) {
+      // A letter goes only after its record has come, so in this order one of them is seen.
+      List<LetterView> letters =
+          target.letters(store).stream()
+              .map(letter -> new LetterView(target.name, letter, terminal.secrets()))
+              .toList();
+      Optional<Receipt> receipt = target.inInbox(store, Inbox::lookup);
+      terminal.print(
+          common.json
+              ? List.of(json(store, receipt, letters.stream().findFirst()))
+              : story(store, receipt, letters));
+      return receipt.isPresent() || !letters.isEmpty() ? Exit.OK : Exit.INCOMPLETE;
+    }
+  }
+
+  private String json(Store store, Optional<Receipt> receipt, Optional<LetterView> view) {
+    Optional<Letter> letter = view.map(LetterView::letter);
+    return target
+        .json(store)
+        .with("found", receipt.isPresent() || letter.isPresent())
+        .with(
+            "state",
+            receipt
+                .map(LookupCommand::state)
+                .or(() -> letter.map(LookupCommand::state))
+                .orElse(null))
+        .with("doneAt", receipt.flatMap(Receipt::doneAt).orElse(null))
+        .with("expiresAt", receipt.flatMap(Receipt::expiresAt).orElse(null))
+        .with("letter", letter.map(Letter::id).orElse(null))
+        .with("error", view.map(LetterView::error).orElse(null))
+        .with("attempts", letter.map(Letter::attempts).orElse(null))
+        .with("dueAt", letter.flatMap(Letter::dueAt).orElse(null))
+        .toString();
+  }
+
+  private List<String> story(Store store, Optional<Receipt> receipt, List<LetterView> letters) {
+    String undone =
+        letters.isEmpty()
+            ? "has no record"
+            : "has not taken effect: it is " + state(letters.get(0).letter());
+    List<String> lines = new ArrayList<>();
+    lines.add(target.sentence(store, receipt.map(LookupCommand::story).orElse(undone)));
+    for (LetterView view : letters) {
+      Letter letter = view.letter();
+      lines.add(
+          "Letter %d is %s%s. Attempts: %d. At %s: %s"
+              .formatted(
+                  letter.id(),
+                  view.state(),
+                  letter.dueAt().map(at -> ", due at " + at).orElse(""),
+                  letter.attempts(),
+                  letter.failedAt(),
+                  view.error()));
+    }
+    return lines;
+  }
+
+  private static String state(Letter letter) {
+    return letter.state() == Letter.State.DEAD ? "dead" : "parked";
   }
 
   private static String state(Receipt receipt) {

@@ -24,10 +24,11 @@ import picocli.CommandLine.UnmatchedArgumentException;
       "Examples:",
       "  onceward consume payments.jsonl --name payments --key id",
       "  onceward lookup pay-42 --name payments",
+      "  onceward dead list",
       "  onceward consume --help",
       "",
-      "Exit status: 0 if all is settled, 1 if a message failed or a key is unknown,",
-      "2 for a wrong call, unreadable input or an unreachable database."
+      "Exit status: 0 if all is settled, 1 if messages are left parked or dead or a key",
+      "is unknown, 2 for a wrong call, unreadable input or an unreachable service."
     })
 public final class Main {
   @Option(
@@ -91,6 +92,9 @@ public final class Main {
     CommandLine commands =
         new CommandLine(new Main())
             .addSubcommand(new ConsumeCommand(terminal))
+            .addSubcommand(new SendCommand(terminal))
+            .addSubcommand(new RelayCommand(terminal))
+            .addSubcommand(DeadCommand.with(terminal))
             .addSubcommand(new LookupCommand(terminal))
             .addSubcommand(new ForgetCommand(terminal))
             .addSubcommand(new SchemaCommand(terminal))

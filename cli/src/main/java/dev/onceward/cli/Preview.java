@@ -18,25 +18,49 @@ final class Preview implements Source {
   private static final Duration PATIENCE = Duration.ofSeconds(1);
 
   private final Source source;
+  private final Consumer<Envelope> test;
+  private final boolean pipe;
   private final Deque<Delivery> held = new ArrayDeque<>();
 
-  Preview(Source source) {
+  private Preview(Source source, Consumer<Envelope> test, boolean pipe) {
     this.source = source;
+    this.test = test;
+    this.pipe = pipe;
   }
 
   /**
-   * Opens the source and reads until a message passes {@code test}. If the first messages all fail
-   * it, the call is at fault and not they, and this throws.
+   * Reads until a message passes {@code test}. If the first thousand all fail it, the call is at
+   * fault and not they, and the run stops before it has made a dead letter of each.
    *
-   * @param live whether the source may fall silent. Then the run goes on without a verdict.
+   * @param pipe whether the source may fall silent. Then it is judged only when it is opened, and
+   *     the run goes on without a verdict after a silence.
    */
-  void requireOneThatPasses(Consumer<Envelope> test, boolean live) {
+  static Source of(Source source, Consumer<Envelope> test, boolean pipe) {
+    Preview preview = new Preview(source, test, pipe);
+    if (!pipe) {
+      try {
+        preview.judge();
+      } catch (RuntimeException e) {
+        source.close();
+        throw e;
+      }
+    }
+    return preview;
+  }
+
+  @Override
+  public void open(boolean ordered) {
+    if (pipe) {
+      judge();
+    }
+  }
+
+  private void judge() {
     source.open(false);
     IllegalArgumentException first = null;
-    long bytes = 0;
-    while (held.size() < MAX_MESSAGES && bytes < MAX_BYTES && !source.hasEnded()) {
+    for (long bytes = 0; held.size() < MAX_MESSAGES; ) {
       List<Delivery> next = source.poll(1, MAX_BYTES, PATIENCE);
-      if (next.isEmpty() && live && !held.isEmpty() && !source.hasEnded()) {
+      if (next.isEmpty() && (pipe || source.hasEnded())) {
         return;
       }
       for (Delivery delivery : next) {
@@ -51,18 +75,16 @@ final class Preview implements Source {
           first = first == null ? e : first;
         }
       }
+      if (bytes >= MAX_BYTES) {
+        return;
+      }
     }
     if (first != null) {
       throw new OncewardException(
-          "%s No message %s has all that --key and --sql need, so nothing was applied."
-              .formatted(
-                  first.getMessage(),
-                  source.hasEnded() ? "in the input" : "among the first " + held.size()));
+          "%s None of the first %d messages has all that the options need, so nothing was done."
+              .formatted(first.getMessage(), MAX_MESSAGES));
     }
   }
-
-  @Override
-  public void open(boolean ordered) {}
 
   @Override
   public List<Delivery> poll(int max, long maxBytes, Duration wait) {

@@ -3,6 +3,7 @@ package dev.onceward.cli;
 import dev.onceward.Envelope;
 import dev.onceward.MessageEffect;
 import dev.onceward.internal.StopException;
+import dev.onceward.internal.json.BadJsonException;
 import dev.onceward.internal.json.Json;
 import java.io.IOException;
 import java.sql.Connection;
@@ -12,6 +13,10 @@ import java.util.List;
 record PrintEffect(Terminal terminal) implements MessageEffect<Connection, List<Envelope>> {
   @Override
   public void run(Connection db, List<Envelope> messages) {
+    print(messages);
+  }
+
+  void print(List<Envelope> messages) {
     try {
       terminal.print(messages.stream().map(PrintEffect::line).toList());
     } catch (IOException e) {
@@ -19,8 +24,19 @@ record PrintEffect(Terminal terminal) implements MessageEffect<Connection, List<
     }
   }
 
-  private static String line(Envelope message) {
-    String json = message.text();
+  /** Returns the body as one line of JSON, whatever it holds. */
+  static String line(Envelope message) {
+    if (message.isTombstone()) {
+      return "null";
+    }
+    try {
+      Json.check(message.body());
+    } catch (BadJsonException e) {
+      return Bodies.text(message)
+          .map(text -> JsonLine.escapeControls(JsonLine.quote(text)))
+          .orElseGet(() -> new JsonLine().with("base64", Bodies.base64(message)).toString());
+    }
+    String json = Json.text(message.body());
     return JsonLine.escapeControls(json.chars().anyMatch(c -> c < ' ') ? Json.compact(json) : json);
   }
 }

@@ -12,9 +12,11 @@ import java.util.regex.Pattern;
 
 /** The passwords that this run was given. Drivers quote them in errors, so they are masked. */
 final class Secrets {
-  private static final String MASK = "***";
+  static final String MASK = "***";
+
   private static final String NAME = "(?i:password|passwd|pwd|secret|token|credential)";
-  private static final Pattern SECRET_NAME = Pattern.compile(NAME);
+  private static final Pattern SECRET_NAME =
+      Pattern.compile(NAME + "|(?i:authorization|api.?key|cookie)");
   private static final Pattern SETTING =
       Pattern.compile("(?s)(?=([?&;(,]?)\\s*+(?<![\\w.-])[\\w.-]*" + NAME + "[\\w.-]*+=(.*))");
   private static final Pattern USER_INFO =
@@ -53,10 +55,14 @@ final class Secrets {
   }
 
   void learnFromSetting(String name, String value) {
-    if (SECRET_NAME.matcher(name).find()) {
+    if (isSecretName(name)) {
       learn(value);
     }
     learnFromUrl(value);
+  }
+
+  static boolean isSecretName(String name) {
+    return SECRET_NAME.matcher(name).find();
   }
 
   String mask(String text) {

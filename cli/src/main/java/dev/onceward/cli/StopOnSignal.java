@@ -9,22 +9,16 @@ final class StopOnSignal implements AutoCloseable {
 
   private final CompletableFuture<Boolean> done = new CompletableFuture<>();
   private final Thread hook;
-  private volatile boolean signalled;
 
   StopOnSignal(Runnable stop) {
     hook =
         new Thread(
             () -> {
-              signalled = true;
               // Stopping may block on a stuck statement. The database undoes that when we exit.
               new Thread(stop, "onceward-stop").start();
               done.completeOnTimeout(false, GRACE_SECONDS, TimeUnit.SECONDS).join();
             });
     Runtime.getRuntime().addShutdownHook(hook);
-  }
-
-  boolean wasSignalled() {
-    return signalled;
   }
 
   @Override

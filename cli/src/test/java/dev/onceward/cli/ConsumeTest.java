@@ -42,9 +42,11 @@ class ConsumeTest {
   void sampleGivesTheRightBalancesAndARerunAppliesNothing() {
     Path feed = SAMPLE.resolve("payments.jsonl");
     assertThat(consume(feed, "--key", "id", BOOKING))
-        .isEqualTo(new Run(0, BALANCES + "12 received, 8 applied, 4 duplicates, 0 dead\n", ""));
+        .isEqualTo(
+            new Run(0, BALANCES + "12 received, 8 applied, 4 duplicates, 0 parked, 0 dead\n", ""));
     assertThat(consume(feed, "--key", "id", BOOKING))
-        .isEqualTo(new Run(0, BALANCES + "12 received, 0 applied, 12 duplicates, 0 dead\n", ""));
+        .isEqualTo(
+            new Run(0, BALANCES + "12 received, 0 applied, 12 duplicates, 0 parked, 0 dead\n", ""));
   }
 
   @Test
@@ -55,7 +57,7 @@ class ConsumeTest {
             "\ufeff" + clean.replace("\n", "\r\n\r\n"),
             "[\r\n" + clean.replace("\n", ",").replace(",", ",\r\n  ") + "\r\n]")) {
       assertThat(consume(file("feed.txt", saved), "--key", "@payload", BOOKING).out())
-          .isEqualTo(BALANCES + "12 received, 8 applied, 4 duplicates, 0 dead\n");
+          .isEqualTo(BALANCES + "12 received, 8 applied, 4 duplicates, 0 parked, 0 dead\n");
       Files.delete(dir.resolve("test.db"));
     }
   }
@@ -70,7 +72,7 @@ class ConsumeTest {
             {"id":"z","account":null,"cents":1}
             """;
     assertThat(consume(file("f.jsonl", feed), "--key", "id", BOOKING).assertStatus(1).out())
-        .isEqualTo(BALANCES + "15 received, 8 applied, 4 duplicates, 3 dead\n");
+        .isEqualTo(BALANCES + "15 received, 8 applied, 4 duplicates, 3 parked, 0 dead\n");
   }
 
   @Test
@@ -81,7 +83,7 @@ class ConsumeTest {
             new Run(
                 0,
                 "{\"id\": 1}\n{\"id\":\"é \\u009b\\u202e\"}\n",
-                "3 received, 2 applied, 1 duplicate, 0 dead\n"));
+                "3 received, 2 applied, 1 duplicate, 0 parked, 0 dead\n"));
   }
 
   @Test
@@ -111,8 +113,8 @@ class ConsumeTest {
     assertThat(run.assertSummary(2, 0, 4).err().lines())
         .satisfiesExactlyInAnyOrder(
             line -> assertThat(line).startsWith("standard input, line 1 is not JSON"),
-            line -> assertThat(line).endsWith("standard input, line 2. Its fields are: no."),
-            line -> assertThat(line).endsWith("standard input, line 3. Its fields are: no."),
+            line -> assertThat(line).contains("standard input, line 2. Its fields are: no."),
+            line -> assertThat(line).contains("standard input, line 3. Its fields are: no."),
             line -> assertThat(line).startsWith("standard input, line 5 is not JSON"));
   }
 
@@ -152,6 +154,11 @@ class ConsumeTest {
     consume(feed, "--key", "@id").assertStopped("no message id");
     consume(feed, "--key", "@paylod").assertStopped("is no rule");
     consume(feed, "--key", "id", "--retention", "7").assertStopped("7d");
+    consume(feed, "--key", "id", "--max-attempts", 0).assertStopped("--max-attempts");
+    consume(feed, "--key", "id", "--to", "kafak://x/y").assertStopped("no kafak://");
+    consume(feed, "--key", "id", "--to", dir.resolve("./f.jsonl")).assertStopped("source itself");
+    consume("queue:a", "--key", "id", "--to", "queue:a").assertStopped("source itself");
+    consume("queue:", "--key", "id").assertStopped("queue:", "blank");
     consume(feed, "--key", "id", "--sql", "SELECT ?").assertStopped(":amount");
     consume(feed, "--key", "id", "--sql", "SELECT ?, :id").assertStopped(":amount");
     consume(feed, "--key", "id", "--sql", "SELECT @id").assertStopped(":name");
@@ -165,8 +172,19 @@ class ConsumeTest {
 
   @Test
   void everyCommandHasHelpWithAnExample() {
-    for (String command : List.of("consume", "lookup", "forget", "schema")) {
-      assertThat(Run.of(command, "--help").assertStatus(0).out())
+    for (String command :
+        List.of(
+            "consume",
+            "send",
+            "relay",
+            "dead list",
+            "dead show",
+            "dead replay",
+            "dead drop",
+            "lookup",
+            "forget",
+            "schema")) {
+      assertThat(Run.of(command.split(" "), "--help").assertStatus(0).out())
           .contains("Example", "  onceward " + command, "${NAME}");
     }
   }
@@ -181,7 +199,8 @@ class ConsumeTest {
     Run run =
         consume(
             feed,
-            Run.words("--key", "@payload", "--json", "--report", "SELECT * FROM t"),
+            Run.words(
+                "--max-attempts", 1, "--key", "@payload", "--json", "--report", "SELECT * FROM t"),
             Run.words("--init", file("i.sql", "CREATE TABLE t (n, positive)")),
             Run.words("--sql", "INSERT INTO t VALUES (:n, :n > 0)"));
     assertThat(run.assertSummary(3, 0, 1).out())

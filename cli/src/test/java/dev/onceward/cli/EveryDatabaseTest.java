@@ -136,6 +136,6 @@ class EveryDatabaseTest {
 
   private static Run consume(Database db, String feed, Object... more) {
     Object[] fixed = {"consume", "-", "--name", "n", "--key", "id", "--json", "--db", db.url()};
-    return Run.with(feed, Map.of(), fixed, more);
+    return Run.with(feed, Map.of(), fixed, "--max-attempts", 1, more);
   }
 }

@@ -32,8 +32,12 @@ record Run(int status, String out, String err) {
   }
 
   static String summary(int applied, int duplicates, int dead) {
-    return "{\"received\":%s,\"applied\":%s,\"duplicates\":%s,\"parked\":0,\"dead\":%s}\n"
-        .formatted(applied + duplicates + dead, applied, duplicates, dead);
+    return counts(applied + duplicates + dead, applied, duplicates, 0, dead);
+  }
+
+  static String counts(int received, int applied, int duplicates, int parked, int dead) {
+    return "{\"received\":%s,\"applied\":%s,\"duplicates\":%s,\"parked\":%s,\"dead\":%s}\n"
+        .formatted(received, applied, duplicates, parked, dead);
   }
 
   Run assertStatus(int expected) {

@@ -3,8 +3,11 @@ package dev.onceward.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.math.BigInteger;
+import java.net.URLDecoder;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.UUID;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The key encoding. It is a stored format (docs/storage.md), pinned by golden vectors. */
@@ -32,6 +35,14 @@ public final class KeyText {
       }
     }
     return escaped == null ? text : escaped.toString();
+  }
+
+  /** Returns the parts that a key's text was made of. */
+  public static List<String> parts(String text) {
+    // Parts are percent-encoded, but a plus sign in them is a plus sign.
+    return Stream.of(text.replace("+", "%2B").split(":", -1))
+        .map(part -> URLDecoder.decode(part, UTF_8))
+        .toList();
   }
 
   /** Returns escaped text as stores hold it: itself if it is short, else "#" and its digest. */

@@ -110,7 +110,7 @@ public final class Json {
   }
 
   /** Returns the text that a parser's character offsets refer to. */
-  static String text(byte[] body) {
+  public static String text(byte[] body) {
     int start = markLength(body);
     return new String(body, start, body.length - start, UTF_8);
   }

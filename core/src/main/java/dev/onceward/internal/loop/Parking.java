@@ -1,7 +1,7 @@
 package dev.onceward.internal.loop;
 
+import dev.onceward.DeadLetters;
 import dev.onceward.Letter;
-import dev.onceward.Processor;
 import dev.onceward.internal.queue.Entry;
 import dev.onceward.internal.queue.NamedQueue;
 import dev.onceward.internal.queue.NewEntry;
@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
 
 /** Collects what one batch has to write to the parking queue, and writes it together. */
 final class Parking {
-  private static final Logger log = LoggerFactory.getLogger(Processor.class);
+  private static final Logger log = LoggerFactory.getLogger(DeadLetters.class);
   private static final String HELD = "It waits behind an earlier message of its order key.";
 
   private final Crew crew;

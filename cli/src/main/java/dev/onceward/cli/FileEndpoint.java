@@ -1,0 +1,43 @@
+package dev.onceward.cli;
+
+import dev.onceward.FileSource;
+import dev.onceward.Sink;
+import dev.onceward.Source;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+
+/** A file, or the standard streams if there is no path. */
+record FileEndpoint(@Nullable Path path, Terminal terminal) implements Endpoint {
+  @Override
+  public Source source(Store store) {
+    return path == null ? FileSource.of(terminal.in(), "standard input") : FileSource.open(path);
+  }
+
+  @Override
+  public Sink sink(Store store) throws IOException {
+    return path == null ? new PrintEffect(terminal)::print : new FileSink(path);
+  }
+
+  @Override
+  public void requireOtherThan(Endpoint sink) throws IOException {
+    if (path != null
+        && sink instanceof FileEndpoint other
+        && other.path != null
+        && Files.isRegularFile(path)
+        && Files.exists(other.path)
+        && Files.isSameFile(path, other.path)) {
+      Endpoint.super.requireOtherThan(this);
+    }
+  }
+
+  /** Returns the size in bytes, or {@link Progress#UNKNOWN_SIZE} for a pipe. */
+  long size() throws IOException {
+    return path != null && Files.isRegularFile(path) ? Files.size(path) : Progress.UNKNOWN_SIZE;
+  }
+
+  static boolean isStandardStream(@Nullable Endpoint endpoint) {
+    return endpoint instanceof FileEndpoint file && file.path == null;
+  }
+}

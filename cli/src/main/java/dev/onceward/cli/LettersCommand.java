@@ -1,0 +1,95 @@
+package dev.onceward.cli;
+
+import dev.onceward.DeadLetters;
+import dev.onceward.Letter;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import picocli.CommandLine.Mixin;
+
+/** What the {@code dead} commands share: a choice of letters, in a store that must exist. */
+abstract class LettersCommand implements Action {
+  @Mixin LetterChoice choice = new LetterChoice();
+  @Mixin CommonOptions common = new CommonOptions();
+
+  final Terminal terminal;
+
+  LettersCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  abstract int run(Store store) throws IOException;
+
+  @Override
+  public final int run() throws IOException {
+    try (Store store = Store.existing(common, terminal)) {
+      return run(store);
+    }
+  }
+
+  /** Prints each chosen letter, and then tells how many there were, and where. */
+  final int print(Store store, Function<LetterView, List<String>> forPeople) throws IOException {
+    LongAdder count = new LongAdder();
+    choice.forEach(
+        store,
+        (name, letter) -> {
+          LetterView view = new LetterView(name, letter, terminal.secrets());
+          terminal.print(common.json ? List.of(view.json()) : forPeople.apply(view));
+          count.increment();
+        });
+    terminal.note(letters(count.sum()) + ". Store: " + store);
+    return Exit.OK;
+  }
+
+  /**
+   * Returns the ids of the chosen letters under their names, once each has passed {@code check}.
+   */
+  final Map<String, List<Long>> chosen(Store store, Consumer<Letter> check) throws IOException {
+    choice.requireExplicit();
+    Map<String, List<Long>> ids = new LinkedHashMap<>();
+    choice.forEach(
+        store,
+        (name, letter) -> {
+          check.accept(letter);
+          ids.computeIfAbsent(name, first -> new ArrayList<>()).add(letter.id());
+        });
+    return ids;
+  }
+
+  /** Changes the letters name by name, and tells how many {@code change} has reached. */
+  final int change(
+      Store store,
+      Map<String, List<Long>> ids,
+      String done,
+      BiFunction<DeadLetters, List<Long>, Integer> change)
+      throws IOException {
+    long changed = 0;
+    for (Map.Entry<String, List<Long>> some : ids.entrySet()) {
+      changed +=
+          store.inspect(found -> change.apply(found.deadLetters(some.getKey()), some.getValue()));
+    }
+    long missed = count(ids) - changed;
+    if (missed > 0) {
+      terminal.note(letters(missed) + " passed over: running, or gone in the meantime.");
+    }
+    terminal.print(
+        common.json
+            ? new JsonLine().with("store", store).with(done, changed).toString()
+            : letters(changed) + " " + done + ". Store: " + store);
+    return missed == 0 ? Exit.OK : Exit.INCOMPLETE;
+  }
+
+  static long count(Map<String, List<Long>> ids) {
+    return ids.values().stream().mapToLong(List::size).sum();
+  }
+
+  static String letters(long count) {
+    return count + (count == 1 ? " letter" : " letters");
+  }
+}

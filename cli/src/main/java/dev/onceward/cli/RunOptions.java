@@ -1,0 +1,24 @@
+package dev.onceward.cli;
+
+import dev.onceward.OncewardException;
+import picocli.CommandLine.Option;
+
+/** The options of the commands that run a processor. */
+final class RunOptions {
+  @Option(
+      names = "--max-attempts",
+      paramLabel = "N",
+      description = "After how many failures a message is a dead letter. Default: 10.")
+  int maxAttempts = 10;
+
+  @Option(
+      names = "--until-idle",
+      description = "End when the source has caught up and no parked message is due.")
+  boolean untilIdle;
+
+  void check() {
+    if (maxAttempts < 1) {
+      throw new OncewardException("--max-attempts must be at least 1, but is " + maxAttempts + ".");
+    }
+  }
+}

@@ -1,0 +1,123 @@
+package dev.onceward.cli;
+
+import dev.onceward.DurableQueue;
+import dev.onceward.Envelope;
+import dev.onceward.Ids;
+import dev.onceward.Key;
+import dev.onceward.KeyRule;
+import dev.onceward.Keys;
+import dev.onceward.Letter;
+import dev.onceward.OncewardException;
+import dev.onceward.Processor;
+import dev.onceward.Sink;
+import dev.onceward.Source;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "send",
+    description = "Send the messages of a file, each with an id.",
+    sortOptions = false,
+    customSynopsis = "onceward send FILE --to SINK [--key PATH...] [OPTIONS]",
+    footer = {
+      "",
+      "Example:",
+      "  onceward send orders.jsonl --to queue:orders --key id --order-key customer",
+      "",
+      "The exit status is 1 if a message was not sent."
+    })
+final class SendCommand implements Action {
+  @Parameters(paramLabel = "FILE", description = "A file as for consume, or - for standard input.")
+  String file = "";
+
+  @Option(
+      names = "--to",
+      required = true,
+      paramLabel = "SINK",
+      description = "A file, - for standard output, or queue:NAME.")
+  String to = "";
+
+  @Option(
+      names = "--key",
+      paramLabel = "PATH",
+      description =
+          "Make each message's id from this field, or from @payload, so that it is the same when"
+              + " the file is sent again. Without it, each gets a new UUIDv7.")
+  List<String> keys = new ArrayList<>();
+
+  @Mixin OrderOption order = new OrderOption();
+  @Mixin CommonOptions common = new CommonOptions();
+
+  private final Terminal terminal;
+
+  SendCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Override
+  public int run() throws IOException {
+    if (!(Endpoint.parse(file, terminal) instanceof FileEndpoint from)) {
+      throw new OncewardException(
+          "send reads a file or -. To forward from there, use consume --to.");
+    }
+    Endpoint target = Endpoint.parse(to, terminal);
+    from.requireOtherThan(target);
+    UnaryOperator<Envelope> complete = completion(from);
+    boolean pipe = from.size() == Progress.UNKNOWN_SIZE;
+    try (Store store = Store.toWorkIn(common, terminal);
+        Source messages = Preview.of(from.source(store), complete::apply, pipe);
+        Sink sink = target.sink(store);
+        Runner runner = new Runner(terminal)) {
+      Tally tally = new Tally();
+      runner.run(
+          Processor.builder("send", new Feed(messages, complete, any -> tally.received.increment()))
+              .key(Keys.messageId())
+              .forwardTo(sink)
+              .parkIn(DurableQueue.inMemory())
+              .maxAttempts(1)
+              .ordered()
+              .listener(tally)
+              .listener(failures(runner)),
+          false);
+      long failed = tally.received.sum() - tally.applied.sum();
+      new Summary()
+          .with("sent", tally.applied.sum())
+          .with("failed", Math.max(0, failed))
+          .show(terminal, common.json, FileEndpoint.isStandardStream(target));
+      return runner.status(failed == 0);
+    }
+  }
+
+  private UnaryOperator<Envelope> completion(FileEndpoint from) {
+    UnaryOperator<Envelope> withOrderKey = order.rule();
+    KeyRule rule = keys.isEmpty() ? any -> Key.of(Ids.uuidV7()) : KeyOption.parse(keys, from);
+    return message ->
+        withOrderKey.apply(message).toBuilder().id(rule.keyOf(message).toString()).build();
+  }
+
+  /** The file still holds what was not sent, so nothing is kept and no outage is waited out. */
+  private Processor.Listener failures(Runner runner) {
+    return new Processor.Listener() {
+      @Override
+      public void onDead(Letter letter) {
+        terminal.note(Leftovers.failure(letter));
+      }
+
+      @Override
+      public void onParked(Letter letter) {
+        terminal.note(Leftovers.failure(letter));
+      }
+
+      @Override
+      public void onPaused(Throwable cause) {
+        runner.fail(cause);
+      }
+    };
+  }
+}

@@ -1,0 +1,51 @@
+package dev.onceward.cli;
+
+import dev.onceward.jdbc.Dialect;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options of {@code consume} that hold SQL. */
+final class SqlOptions {
+  @Option(
+      names = "--sql",
+      paramLabel = "STATEMENT",
+      description =
+          "Run this for each fresh message, in the transaction that records its key. Fields are"
+              + " parameters such as :order.total. It may be repeated. Without it and --to, fresh"
+              + " messages are printed.")
+  List<String> statements = new ArrayList<>();
+
+  @Option(
+      names = "--init",
+      paramLabel = "FILE",
+      description = "A SQL script to run first, on every run.")
+  @Nullable Path init;
+
+  @Option(
+      names = "--report",
+      paramLabel = "QUERY",
+      description = "Print this query's rows at the end.")
+  @Nullable String report;
+
+  boolean hasStatements() {
+    return !statements.isEmpty();
+  }
+
+  /** Reads the SQL, and does not connect. */
+  SqlWork parse(DatabaseAddress database) throws IOException {
+    Dialect dialect = database.dialect();
+    List<UserStatement> parsed =
+        statements.stream()
+            .flatMap(text -> UserStatement.parseAll("--sql", text, dialect).stream())
+            .toList();
+    return new SqlWork(
+        parsed,
+        new SqlEffect(parsed, dialect),
+        report == null ? null : Report.parse(report, dialect),
+        init == null ? null : InitScript.read(init));
+  }
+}

@@ -1,0 +1,33 @@
+package dev.onceward.cli;
+
+import dev.onceward.jdbc.Dialect;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The user's SQL: what runs before a feed, for each message, and after it. */
+record SqlWork(
+    List<UserStatement> statements,
+    SqlEffect effect,
+    @Nullable Report report,
+    @Nullable InitScript init) {
+
+  /** Runs the init script, and throws if another statement can never run. */
+  void prepare(Store store) throws SQLException {
+    if (init != null) {
+      init.run(store.address(), store.pool());
+    }
+    Dialect dialect = store.address().dialect();
+    try (Connection connection = store.pool().getConnection()) {
+      statements.forEach(statement -> SqlCheck.verify(statement, dialect, connection));
+      if (report != null) {
+        SqlCheck.verify(report.query(), dialect, connection);
+      }
+    }
+  }
+
+  List<String> reportLines(Store store, boolean json, Terminal terminal) {
+    return report == null ? List.of() : report.lines(store.pool(), json, terminal);
+  }
+}
