@@ -11,6 +11,7 @@ import dev.onceward.OncewardException;
 import dev.onceward.Processor;
 import dev.onceward.Sink;
 import dev.onceward.Source;
+import dev.onceward.internal.Outgoing;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -71,7 +72,9 @@ final class SendCommand implements Action {
     UnaryOperator<Envelope> complete = completion(from);
     boolean pipe = from.size() == Progress.UNKNOWN_SIZE;
     try (Store store = Store.toWorkIn(common, terminal);
-        Source messages = Preview.of(from.source(store), complete::apply, pipe);
+        Source messages =
+            Preview.of(
+                from.source(store), message -> Outgoing.idOf(complete.apply(message)), pipe);
         Sink sink = target.sink(store);
         Runner runner = new Runner(terminal)) {
       Tally tally = new Tally();
