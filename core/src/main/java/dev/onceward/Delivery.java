@@ -17,6 +17,14 @@ public interface Delivery {
   }
 
   /**
+   * Returns whether it may have been delivered before. A source must say so if what a dead process
+   * had can come back behind newer messages, or one that kills the process might never be found.
+   */
+  default boolean isRedelivered() {
+    return false;
+  }
+
+  /**
    * Returns whether the source has lost its hold on the message, as in a rebalance, and it will be
    * delivered again. Then the processor does not start on it, and acknowledges it only so that the
    * source can forget it: the source must not pass that on. Any thread may call this.

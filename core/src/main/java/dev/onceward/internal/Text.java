@@ -91,6 +91,7 @@ public final class Text {
         out.append(out.length() == 0 ? "" : " Caused by: ").append(line);
       }
     }
-    return printable(out.toString(), MAX_DESCRIPTION);
+    // A cut may add the second half of a surrogate pair, and three dots.
+    return printable(out.toString(), MAX_DESCRIPTION - 4);
   }
 }

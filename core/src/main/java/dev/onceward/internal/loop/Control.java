@@ -95,6 +95,21 @@ final class Control {
     return thread;
   }
 
+  /** Shares a lock with {@link #resume}, so that listeners hear the two strictly in turn. */
+  private synchronized void pause(Throwable cause) {
+    if (waitingThreads.getAndIncrement() == 0) {
+      log.warn("\"{}\" is paused until this is over: {}", name, Text.describe(cause));
+      listeners.tell(listener -> listener.onPaused(cause));
+    }
+  }
+
+  private synchronized void resume() {
+    if (waitingThreads.decrementAndGet() == 0) {
+      log.info("\"{}\" has resumed", name);
+      listeners.tell(Processor.Listener::onResumed);
+    }
+  }
+
   /** One thread's view of an outage. The processor is paused while any thread has one. */
   final class Outage {
     private int failures;
@@ -105,9 +120,8 @@ final class Control {
 
     /** Notes a failed try, and waits before the next. */
     void waitOut(Throwable cause) {
-      if (failures++ == 0 && waitingThreads.getAndIncrement() == 0) {
-        log.warn("\"{}\" is paused until this is over: {}", name, Text.describe(cause));
-        listeners.tell(listener -> listener.onPaused(cause));
+      if (failures++ == 0) {
+        pause(cause);
       }
       rest(PROBES.after(failures));
     }
@@ -140,9 +154,8 @@ final class Control {
     }
 
     void end() {
-      if (failures > 0 && waitingThreads.decrementAndGet() == 0) {
-        log.info("\"{}\" has resumed", name);
-        listeners.tell(Processor.Listener::onResumed);
+      if (failures > 0) {
+        resume();
       }
       failures = 0;
     }

@@ -8,7 +8,8 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.ReentrantLock;
+import java.util.concurrent.locks.ReadWriteLock;
+import java.util.concurrent.locks.ReentrantReadWriteLock;
 
 /**
  * Finds a message that kills the process, at no cost to a healthy one.
@@ -16,8 +17,9 @@ import java.util.concurrent.locks.ReentrantLock;
  * <p>A message straight from the source has no count of attempts, and writing one ahead would slow
  * every batch. But a killer is among the first fresh messages after each restart. So the guard
  * counts starts. When the last one neither got far nor ended in order, it notes each batch before
- * it runs. A message that is noted twice is a suspect: it runs alone, and each of its runs counts.
- * So does a parked message that was taken more often than its attempts allow.
+ * it runs. Some sources bring a killer back later than that, so their redeliveries are always
+ * noted. A message that is noted twice is a suspect: it runs alone, and each of its runs counts. So
+ * does a parked message that was taken more often than its attempts allow.
  */
 final class CrashGuard {
   /** The verdict on a message that was running alone each time the process died. */
@@ -27,13 +29,15 @@ final class CrashGuard {
     }
   }
 
+  private static final List<String> STARTS = List.of("starts");
+
   private final Settings settings;
   private final NamedQueue queue;
 
   /** Where suspects' runs are counted. Progress does not clear these: a retry may come late. */
   private final String runs;
 
-  private final Lock alone = new ReentrantLock();
+  private final ReadWriteLock running = new ReentrantReadWriteLock();
   private final AtomicLong applied = new AtomicLong();
   private volatile boolean careful;
   private volatile boolean starting = true;
@@ -46,7 +50,7 @@ final class CrashGuard {
   }
 
   void start() {
-    careful = count(List.of("starts")).get(0) > 1;
+    careful = count(STARTS).get(0) > 1;
   }
 
   /** An orderly end proves that nothing in flight was deadly. */
@@ -60,7 +64,7 @@ final class CrashGuard {
     boolean noting = careful;
     for (Job job : jobs) {
       job.suspect = job.attemptsSpent() >= settings.retry().maxAttempts();
-      if (noting && job.keyless == null) {
+      if ((noting || job.delivery.isRedelivered()) && job.keyless == null) {
         notes.add(noteOf(job));
       }
     }
@@ -78,9 +82,14 @@ final class CrashGuard {
     return notes;
   }
 
-  /** Is held while a suspect runs, so that two suspects are not blamed for one death. */
+  /** Is held while a suspect runs, so that it is not blamed for another message's kill. */
   Lock alone() {
-    return alone;
+    return running.writeLock();
+  }
+
+  /** Is held while any other message runs. */
+  Lock together() {
+    return running.readLock();
   }
 
   /** Counts the run that a suspect is about to get, and returns how many it did not survive. */
@@ -110,7 +119,7 @@ final class CrashGuard {
     }
     if (starting && applied.addAndGet(appliedFromSource) > 2L * settings.maxInFlight()) {
       if (!convicted) {
-        end();
+        queue.store().resetCounters(queue.name(), STARTS);
       }
       starting = false;
       careful = false;

@@ -7,7 +7,9 @@ import dev.onceward.Envelope;
 import dev.onceward.Ids;
 import dev.onceward.Key;
 import dev.onceward.OncewardException;
+import dev.onceward.UnavailableException;
 import dev.onceward.internal.Sha256;
+import dev.onceward.internal.Text;
 import dev.onceward.internal.queue.Entry;
 import dev.onceward.internal.queue.NewEntry;
 import java.security.MessageDigest;
@@ -57,12 +59,17 @@ final class Job {
         found =
             Objects.requireNonNull(
                 settings.keyRule().keyOf(envelope), "The key rule returned null.");
-      } catch (RuntimeException | StackOverflowError | AssertionError e) {
+      } catch (Exception | StackOverflowError | AssertionError e) {
         failure = e;
       }
     }
     this.key = found;
     this.keyless = failure;
+  }
+
+  /** Its key rule depends on a service that is down, which is no fault of the message. */
+  boolean awaitsKey() {
+    return keyless != null && Text.hasCause(keyless, UnavailableException.class);
   }
 
   Key key() {

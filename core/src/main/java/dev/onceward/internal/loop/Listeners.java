@@ -20,7 +20,7 @@ final class Listeners {
     for (Processor.Listener listener : listeners) {
       try {
         event.accept(listener);
-      } catch (RuntimeException e) {
+      } catch (Exception | Error e) {
         log.warn("A listener threw", e);
       }
     }

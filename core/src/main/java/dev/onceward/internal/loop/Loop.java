@@ -144,9 +144,8 @@ public final class Loop {
           poll();
         }
         if (intake.isEmpty() && isFinished()) {
-          return;
-        }
-        if (!polls) {
+          control.stop();
+        } else if (!polls) {
           intake.holdOn();
         }
         outage.end();

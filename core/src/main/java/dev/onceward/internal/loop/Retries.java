@@ -35,10 +35,11 @@ final class Retries implements Runnable {
       try {
         if (!crew.taker().isEmpty()) {
           crew.taker().renewIfDue();
+          outage.end();
         } else if (!crew.control().isStopping() && (outage.isOn() || !crew.control().isPaused())) {
           feed();
+          outage.end();
         }
-        outage.end();
       } catch (RuntimeException e) {
         outage.waitOut(e);
       }
@@ -46,7 +47,8 @@ final class Retries implements Runnable {
     }
     try {
       crew.taker().releaseAll();
-      if (!outage.isOn()) {
+      // An Error that ended one of our threads is a death, and a message may have caused it.
+      if (!outage.isOn() && !(crew.control().failure() instanceof Error)) {
         crew.crashGuard().end();
       }
     } catch (RuntimeException e) {

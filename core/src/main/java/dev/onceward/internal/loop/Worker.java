@@ -50,13 +50,28 @@ final class Worker implements Runnable {
     try {
       Optional<Backlog.Batch> batch = crew.backlog().take();
       while (batch.isPresent() && !crew.control().isStopping()) {
-        work(batch.get().jobs());
+        work(batch.get().jobs().stream().map(this::keyed).toList());
         crew.backlog().finish(batch.get());
         batch = crew.backlog().take();
       }
     } catch (Control.StoppedInOutage e) {
       log.debug("Stopped during an outage. What is not acknowledged will come again.", e);
     }
+  }
+
+  /** Waits out an outage of whatever the key rule calls, such as a schema registry. */
+  private Job keyed(Job job) {
+    if (!job.awaitsKey()) {
+      return job;
+    }
+    return outage.persist(
+        () -> {
+          Job again = new Job(job.delivery, crew.settings());
+          if (again.awaitsKey()) {
+            throw new UnavailableException("The key rule has to wait.", again.keyless);
+          }
+          return again;
+        });
   }
 
   private void work(List<Job> jobs) {
@@ -80,7 +95,9 @@ final class Worker implements Runnable {
     }
     outage.persist(parking::write);
     outage.persist(() -> crew.crashGuard().clear(notes, appliedFromSource));
-    outage.end();
+    if (pending.isEmpty()) {
+      outage.end();
+    }
   }
 
   /** The queue is the only truth about held keys, so they survive a rebalance and a restart. */
@@ -157,7 +174,7 @@ final class Worker implements Runnable {
 
   private void handle(List<Job> run) {
     try {
-      settle(run, handler.handle(run));
+      settle(run, outcomesOf(run));
       window = Math.min(crew.settings().batchSize(), 2 * window);
       outage.end();
     } catch (BatchException e) {
@@ -183,6 +200,16 @@ final class Worker implements Runnable {
     } finally {
       // A handler may leave the flag set, which would fail every borrow of a connection after it.
       boolean unused = Thread.interrupted();
+    }
+  }
+
+  private List<Outcome> outcomesOf(List<Job> run) {
+    Lock together = crew.crashGuard().together();
+    together.lock();
+    try {
+      return handler.handle(run);
+    } finally {
+      together.unlock();
     }
   }
 

@@ -22,6 +22,11 @@ final class QueueSource implements Source {
     public Envelope envelope() {
       return entry.envelope();
     }
+
+    @Override
+    public boolean isRedelivered() {
+      return entry.attempts() > 1;
+    }
   }
 
   private final NamedQueue queue;

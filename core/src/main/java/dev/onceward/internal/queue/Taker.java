@@ -12,9 +12,12 @@ public final class Taker {
   private final QueueStore store;
   private final String queue;
   private final Duration lease;
-  private final long id = new SecureRandom().nextLong();
   private final Set<Long> taken = ConcurrentHashMap.newKeySet();
   private volatile Deadline renewal = Deadline.after(Duration.ZERO);
+  private volatile long id = new SecureRandom().nextLong();
+
+  /** A take has failed, but may have committed: entries that we never saw may bear our id. */
+  private volatile boolean inDoubt;
 
   Taker(QueueStore store, String queue, Duration lease) {
     this.store = store;
@@ -26,10 +29,20 @@ public final class Taker {
     return taken.isEmpty();
   }
 
+  /** One thread at a time may take. */
   public List<Entry> take(int max, long maxBytes, boolean ordered) {
     renewIfDue();
+    if (inDoubt && ordered) {
+      // Our own entries hold back nothing, so under this id their followers would overtake them.
+      if (!taken.isEmpty()) {
+        return List.of();
+      }
+      id = new SecureRandom().nextLong();
+    }
+    inDoubt = true;
     List<Entry> entries =
         store.take(queue, new QueueStore.Demand(id, max, maxBytes, ordered, lease));
+    inDoubt = false;
     entries.forEach(entry -> taken.add(entry.id()));
     return entries;
   }
