@@ -24,7 +24,8 @@ abstract class InboxFixture {
   private static final AtomicInteger SCOPES = new AtomicInteger();
   static final Key KEY = Key.of("pay-42");
 
-  @Parameter Target target;
+  @Parameter(0)
+  Target target;
 
   final String scope = "scope-" + SCOPES.incrementAndGet();
   private final Deque<AutoCloseable> open = new ArrayDeque<>();
