@@ -25,6 +25,7 @@ public final class SinkHandler extends Handler {
     this.sink = Objects.requireNonNull(sink, "sink");
   }
 
+  /** A sink in Kotlin throws checked exceptions, and a poison message can overflow the stack. */
   @Override
   List<Outcome> handle(List<Job> jobs) {
     BitSet confirmed = new BitSet();
@@ -33,7 +34,7 @@ public final class SinkHandler extends Handler {
         sink.send(wave.stream().map(index -> outgoing(jobs.get(index))).toList());
         wave.forEach(confirmed::set);
       }
-    } catch (RuntimeException e) {
+    } catch (Exception | Error e) {
       int first = confirmed.nextClearBit(0);
       if (jobs.size() == 1 || Text.hasCause(e, UnavailableException.class)) {
         throw stoppedAt(first, e);
@@ -42,7 +43,7 @@ public final class SinkHandler extends Handler {
       for (int i = first; i < jobs.size(); i = confirmed.nextClearBit(i + 1)) {
         try {
           sink.send(outgoing(jobs.get(i)));
-        } catch (RuntimeException refusal) {
+        } catch (Exception | Error refusal) {
           throw stoppedAt(i, refusal);
         }
       }
@@ -52,7 +53,11 @@ public final class SinkHandler extends Handler {
 
   @Override
   void probe(Key any) {
-    sink.probe();
+    try {
+      sink.probe();
+    } catch (Exception e) {
+      throw new UnavailableException("The sink is down: " + Text.describe(e), e);
+    }
   }
 
   @Override
@@ -92,7 +97,7 @@ public final class SinkHandler extends Handler {
         : job.envelope.toBuilder().id(job.key().toString()).build();
   }
 
-  private static BatchException stoppedAt(int index, RuntimeException cause) {
+  private static BatchException stoppedAt(int index, Throwable cause) {
     return new BatchException(index, Collections.nCopies(index, Outcome.APPLIED), cause);
   }
 }

@@ -34,13 +34,14 @@ final class QueueSource implements Source {
   private final Duration longestGap;
   private boolean ordered;
   private long heard;
-  private Duration gap = SHORTEST_GAP;
+  private Duration gap;
   private Deadline nextLook = Deadline.after(Duration.ZERO);
 
   QueueSource(NamedQueue queue, Duration longestGap) {
     this.queue = queue;
     this.taker = queue.taker();
     this.longestGap = longestGap;
+    this.gap = longestGap;
   }
 
   @Override
@@ -55,6 +56,7 @@ final class QueueSource implements Source {
     if (queue.bell().rings() != heard) {
       heard = queue.bell().rings();
       gap = SHORTEST_GAP;
+      nextLook = Deadline.after(Duration.ZERO); // The look is still owed if this one fails.
     } else if (!nextLook.hasPassed()) {
       keepAlive();
       return List.of();

@@ -13,8 +13,7 @@ import java.util.concurrent.ConcurrentHashMap;
 public final class StoreQueue implements DurableQueue {
   public static final String PARKED = "parked:";
   public static final Duration POLL_INTERVAL = Duration.ofMillis(100);
-
-  private static final Duration LEASE = Duration.ofSeconds(10);
+  public static final Duration LEASE = Duration.ofSeconds(10);
 
   private final QueueStore store;
   private final Duration lease;

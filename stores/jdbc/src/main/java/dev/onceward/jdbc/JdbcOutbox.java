@@ -7,6 +7,7 @@ import dev.onceward.Keys;
 import dev.onceward.Processor;
 import dev.onceward.Sink;
 import dev.onceward.internal.Durations;
+import dev.onceward.internal.KeyText;
 import dev.onceward.internal.Outgoing;
 import dev.onceward.internal.Text;
 import dev.onceward.internal.queue.NamedQueue;
@@ -51,9 +52,9 @@ public final class JdbcOutbox {
   private final Duration pollInterval;
   private final Runnable wakeRelays;
 
-  private JdbcOutbox(SqlQueueStore store, String name, Duration pollInterval) {
+  private JdbcOutbox(SqlQueueStore store, String name, Duration pollInterval, Duration lease) {
     this.store = store;
-    this.queues = new StoreQueue(store);
+    this.queues = new StoreQueue(store, lease);
     this.queue = queues.outbox(name);
     this.relayName = name + RELAY_SUFFIX;
     this.pollInterval = pollInterval;
@@ -76,6 +77,7 @@ public final class JdbcOutbox {
    *
    * @return the message's id, which is a new UUIDv7 if it had none
    * @throws IllegalStateException if the connection is in autocommit mode
+   * @throws IllegalArgumentException if the id is no valid key, or the body is over 16 MiB
    */
   public String send(Connection connection, Envelope message) {
     return send(connection, List.of(message)).get(0);
@@ -84,6 +86,9 @@ public final class JdbcOutbox {
   /** Stores many messages in few statements, in their order, and returns their ids. */
   public List<String> send(Connection connection, List<Envelope> messages) {
     List<Envelope> made = messages.stream().map(Outgoing::withId).toList();
+    List<String> ids = made.stream().map(Outgoing::idOf).toList();
+    // The id is the relay's key. A message without a valid one would die, and block its order key.
+    ids.forEach(id -> KeyText.escape(id, "The message's id"));
     // Each entry has an identity of its own: one message may be sent to several topics, or again.
     store.addWithin(
         connection, queue.name(), made.stream().map(m -> NewEntry.sent(Ids.uuidV7(), m)).toList());
@@ -92,7 +97,7 @@ public final class JdbcOutbox {
     } else {
       wakeRelays.run(); // They look again at doubling gaps, until the caller's commit shows.
     }
-    return made.stream().map(Outgoing::idOf).toList();
+    return ids;
   }
 
   /**
@@ -118,6 +123,7 @@ public final class JdbcOutbox {
     private final DataSource dataSource;
     private final String name;
     private Duration pollInterval = StoreQueue.POLL_INTERVAL;
+    private Duration lease = StoreQueue.LEASE;
     private String tablePrefix = JdbcSchema.DEFAULT_PREFIX;
     private boolean mayCreate = true;
 
@@ -136,6 +142,12 @@ public final class JdbcOutbox {
       return this;
     }
 
+    /** A shorter lease lets a test see a dead relay's messages come back sooner. */
+    Builder lease(Duration lease) {
+      this.lease = lease;
+      return this;
+    }
+
     /** Sets what the tables' names start with. The default is {@code onceward_}. */
     public Builder tablePrefix(String tablePrefix) {
       this.tablePrefix = Schema.requirePrefix(tablePrefix);
@@ -151,7 +163,7 @@ public final class JdbcOutbox {
     /** Connects, and makes the tables if they are missing. */
     public JdbcOutbox build() {
       Database database = Database.open(dataSource, tablePrefix, mayCreate);
-      return new JdbcOutbox(new SqlQueueStore(database), name, pollInterval);
+      return new JdbcOutbox(new SqlQueueStore(database), name, pollInterval, lease);
     }
   }
 }
