@@ -24,6 +24,7 @@
     <module>stores/jdbc</module>
     <module>cli</module>
     <module>test-servers</module>
+    <module>benchmarks</module>
   </modules>
 
   <properties>
