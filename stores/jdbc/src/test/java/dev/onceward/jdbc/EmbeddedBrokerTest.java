@@ -197,19 +197,18 @@ class EmbeddedBrokerTest extends OutboxFixture {
           }
         };
     sink.send(messages("b1", "a1", "a2"));
-    try (Source source = consumer(Spy.on(pool, line), LONG)) {
-      assertThat(texts(envelopes(poll(source, 1)))).containsExactly("b1");
-      assertThatExceptionOfType(UnavailableException.class).isThrownBy(() -> poll(source, 1));
-      assertThat(texts(envelopes(poll(source, 10)))).isEmpty();
-    }
-    Source heir = consumer(pool, LONG);
-    assertThat(texts(envelopes(poll(heir, 10)))).as("taken before the loss").containsExactly("b1");
+    Source source = consumer(Spy.on(pool, line), LONG);
+    List<Delivery> inHand = poll(source, 1);
+    assertThatExceptionOfType(UnavailableException.class).isThrownBy(() -> poll(source, 1));
+    assertThat(texts(envelopes(poll(source, 10)))).isEmpty();
+    source.acknowledge(inHand);
+    assertThat(texts(envelopes(poll(source, 10)))).isEmpty();
 
     try (Connection connection = pool.getConnection()) {
       Effects.execute(
           connection, "UPDATE onceward_queue SET due_at = 0 WHERE queue = 'queue:" + scope + "'");
     }
-    awaitPolled(heir, "b1", "a1", "a2");
+    awaitPolled(source, "a1", "a2");
   }
 
   private Source consumer(DataSource through, Duration lease) {
