@@ -47,6 +47,7 @@ class ArchitectureTest {
             "dev.onceward..",
             "java..",
             "javax.sql",
+            "com.fasterxml.uuid..",
             "org.jspecify..",
             "org.slf4j",
             "tools.jackson.core..")
