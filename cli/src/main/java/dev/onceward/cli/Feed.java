@@ -15,6 +15,11 @@ final class Feed implements Source {
   private record Completed(Delivery original, Envelope envelope, Optional<String> defect)
       implements Delivery {
     @Override
+    public boolean isRedelivered() {
+      return original.isRedelivered();
+    }
+
+    @Override
     public boolean isRevoked() {
       return original.isRevoked();
     }
