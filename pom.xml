@@ -22,6 +22,12 @@
     <module>bom</module>
     <module>core</module>
     <module>stores/jdbc</module>
+    <module>brokers/contract</module>
+    <module>brokers/kafka</module>
+    <module>brokers/rabbitmq</module>
+    <module>brokers/rocketmq</module>
+    <module>brokers/pulsar</module>
+    <module>brokers/nats</module>
     <module>cli</module>
     <module>test-servers</module>
     <module>benchmarks</module>
@@ -59,6 +65,36 @@
       <dependency>
         <groupId>dev.onceward</groupId>
         <artifactId>onceward-jdbc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.onceward</groupId>
+        <artifactId>onceward-kafka</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.onceward</groupId>
+        <artifactId>onceward-rabbitmq</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.onceward</groupId>
+        <artifactId>onceward-rocketmq</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.onceward</groupId>
+        <artifactId>onceward-pulsar</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.onceward</groupId>
+        <artifactId>onceward-nats</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.onceward</groupId>
+        <artifactId>onceward-broker-contract</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -70,7 +70,7 @@ final class Programs {
         .toList();
   }
 
-  private static String cache() {
+  static String cache() {
     String home = System.getenv("HOME") + "/.cache";
     return (ROOT ? "/var/cache" : System.getenv().getOrDefault("XDG_CACHE_HOME", home))
         + "/onceward";

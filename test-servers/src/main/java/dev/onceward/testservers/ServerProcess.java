@@ -32,6 +32,12 @@ public final class ServerProcess {
     process.kill();
   }
 
+  /** Sends SIGSTOP: it keeps its connections, and answers nothing. */
+  public void freeze() { process.freeze(); }
+
+  /** Sends SIGCONT. */
+  public void resume() { process.resume(); }
+
   /** Stops it if it still runs, starts it again, and blocks until it is ready. */
   public void restart() {
     stop();

@@ -1,0 +1,40 @@
+package dev.onceward.contract;
+
+import java.util.concurrent.CopyOnWriteArrayList;
+import dev.onceward.Processor;
+import dev.onceward.Envelope;
+import java.util.List;
+
+/** What one processor has met. */
+public final class Counts implements Processor.Listener {
+  private final List<Envelope> applied = new CopyOnWriteArrayList<>();
+  private final List<Envelope> duplicates = new CopyOnWriteArrayList<>();
+  private final List<Throwable> pauses = new CopyOnWriteArrayList<>();
+
+  @Override
+  public void onApplied(Envelope message) {
+    applied.add(message);
+  }
+
+  @Override
+  public void onDuplicate(Envelope message) {
+    duplicates.add(message);
+  }
+
+  @Override
+  public void onPaused(Throwable cause) {
+    pauses.add(cause);
+  }
+
+  public List<Envelope> applied() {
+    return applied;
+  }
+
+  public List<Envelope> duplicates() {
+    return duplicates;
+  }
+
+  public List<Throwable> pauses() {
+    return pauses;
+  }
+}

@@ -1,0 +1,27 @@
+package dev.onceward.contract;
+
+import java.util.concurrent.CompletableFuture;
+import dev.onceward.Envelope;
+import java.util.function.Consumer;
+
+/** Holds handlers up until it is opened. */
+final class Gate implements Consumer<Envelope>, AutoCloseable {
+  private final CompletableFuture<Boolean> reached = new CompletableFuture<>();
+  private final CompletableFuture<Boolean> opened = new CompletableFuture<>();
+
+  @Override
+  public void accept(Envelope message) {
+    reached.complete(true);
+    opened.join();
+  }
+
+  void awaitReached() {
+    Patience.patiently().until(reached::isDone);
+  }
+
+  /** Opens it. */
+  @Override
+  public void close() {
+    opened.complete(true);
+  }
+}

@@ -1,0 +1,129 @@
+package dev.onceward.contract;
+
+import java.sql.PreparedStatement;
+import java.util.Deque;
+import java.util.stream.IntStream;
+import dev.onceward.testservers.Engine;
+import dev.onceward.jdbc.JdbcInbox;
+import dev.onceward.Keys;
+import dev.onceward.DurableQueue;
+import dev.onceward.Processor;
+import dev.onceward.Envelope;
+import dev.onceward.jdbc.JdbcQueue;
+import java.util.List;
+import javax.sql.DataSource;
+import java.util.function.Consumer;
+import dev.onceward.Source;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import static org.assertj.core.api.Assertions.assertThat;
+import dev.onceward.testservers.Database;
+
+/** A new PostgreSQL database, in which consumers book the messages that they apply. */
+public final class Ledger implements AutoCloseable {
+  private final Database database = Engine.POSTGRESQL.newDatabase();
+  private final DataSource pool = database.pool(6);
+  private final JdbcInbox inbox = JdbcInbox.builder(pool, "ledger").build();
+  private final DurableQueue queue = JdbcQueue.builder(pool).build();
+  private final Deque<Processor> started = new ConcurrentLinkedDeque<>();
+
+  public Ledger() {
+    database.execute("CREATE TABLE booked (n BIGSERIAL, lane TEXT, body TEXT)");
+  }
+
+  /** Returns messages {@code from} to {@code to}, exclusive, spread over eight order keys. */
+  public static List<Envelope> messages(int from, int to) {
+    return IntStream.range(from, to)
+        .mapToObj(n -> Envelope.of(body(n)).toBuilder().orderKey("lane-" + n % 8).build())
+        .toList();
+  }
+
+  /** Returns the body of message {@code n}, whose field "id" is that number. */
+  public static String body(int n) {
+    return "{\"id\":" + n + "}";
+  }
+
+  /** Returns a consumer that is keyed by the field "id", and books each message. */
+  public Processor.Builder consumer(Source source, Counts counts) {
+    return consumer(source, counts, message -> {});
+  }
+
+  /** Returns a consumer that first calls {@code before}, inside the transaction. */
+  public Processor.Builder consumer(Source source, Counts counts, Consumer<Envelope> before) {
+    return consumer(source, inbox, queue, before).listener(counts);
+  }
+
+  static Processor.Builder consumer(Source source, JdbcInbox inbox, DurableQueue queue, Consumer<Envelope> before) {
+    return Processor.builder("ledger", source)
+        .key(Keys.json("id"))
+        .parkIn(queue)
+        .each(
+            inbox,
+            (db, message) -> {
+              before.accept(message);
+              try (PreparedStatement insert = db.prepareStatement("INSERT INTO booked (lane, body) VALUES (?, ?)")) {
+                insert.setString(1, message.orderKey().orElse(""));
+                insert.setString(2, message.text());
+                insert.executeUpdate();
+              }
+            });
+  }
+
+  /** Starts a processor, which is closed with this ledger. */
+  public Processor start(Processor.Builder builder) {
+    Processor processor = builder.build();
+    started.push(processor);
+    return processor.start();
+  }
+
+  /** Runs a consumer until it has caught up, and returns what it met. */
+  public Counts drain(Source source) {
+    Counts counts = new Counts();
+    consumer(source, counts).build().runUntilIdle();
+    return counts;
+  }
+
+  public DataSource pool() {
+    return pool;
+  }
+
+  public String url() {
+    return database.url();
+  }
+
+  public long booked() {
+    return database.queryLong("SELECT COUNT(*) FROM booked");
+  }
+
+  public void awaitBooked(int count) {
+    Patience.patiently().untilAsserted(() -> assertThat(booked()).isGreaterThanOrEqualTo(count));
+  }
+
+  /** Asserts that the first {@code count} messages are booked once each, and none is parked. */
+  public void assertExactly(int count) {
+    assertThat(database.queryStrings("SELECT body FROM booked"))
+        .containsExactlyInAnyOrderElementsOf(IntStream.range(0, count).mapToObj(Ledger::body).toList());
+    assertThat(queue.deadLetters("ledger").list(0, 1)).isEmpty();
+    assertThat(queue.deadLetters("ledger").listParked(0, 1)).isEmpty();
+  }
+
+  /** Asserts that the messages of each order key were booked in the order of their numbers. */
+  public void assertInOrder() {
+    assertThat(
+            database.queryStrings(
+                """
+                SELECT id FROM (
+                  SELECT id, lag(id) OVER (PARTITION BY lane ORDER BY n) AS before
+                  FROM (SELECT n, lane, (body::json ->> 'id')::int AS id FROM booked) b) t
+                WHERE before > id
+                """))
+        .as("messages that were overtaken")
+        .isEmpty();
+  }
+
+  @Override
+  public void close() {
+    started.forEach(Processor::close);
+    inbox.close();
+    database.close();
+  }
+}

@@ -1,0 +1,80 @@
+package dev.onceward.internal.broker;
+
+import java.util.Map;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import org.jspecify.annotations.Nullable;
+import java.util.Set;
+import dev.onceward.internal.Text;
+import dev.onceward.Envelope;
+import dev.onceward.internal.Outgoing;
+import java.util.LinkedHashMap;
+import java.util.Base64;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** How an envelope's id and order key travel in headers. It is a format: see docs/brokers.md. */
+public final class Wire {
+  public static final String ID = "onceward-id";
+  public static final String ORDER_KEY = "onceward-order-key";
+  public static final String TOMBSTONE = "onceward-tombstone";
+
+  private static final Set<String> OURS = Set.of(ID, ORDER_KEY, TOMBSTONE);
+
+  private Wire() {}
+
+  /**
+   * Starts the envelope of a message that has arrived.
+   *
+   * @param body null for a tombstone
+   * @param nativeId the id in the broker's own field. Ours and a CloudEvent's go before it.
+   * @param nativeOrderKey the key in the broker's own field
+   */
+  public static Envelope.Builder received(
+      Map<String, String> headers,
+      byte @Nullable [] body,
+      @Nullable String nativeId,
+      @Nullable String nativeOrderKey) {
+    Envelope.Builder envelope = Envelope.builder().body(headers.containsKey(TOMBSTONE) ? null : body);
+    headers.forEach(
+        (name, value) -> {
+          if (!OURS.contains(name)) {
+            envelope.header(name, value);
+          }
+        });
+    String id = headers.get(ID);
+    return envelope
+        .id(id != null ? id : CloudEvents.idOf(headers, body).orElse(nativeId))
+        .orderKey(headers.getOrDefault(ORDER_KEY, nativeOrderKey));
+  }
+
+  /**
+   * Returns the headers to send: the message's own and its id. A broker that lacks a field for the
+   * order key, or has no tombstones, adds {@link #ORDER_KEY} or {@link #TOMBSTONE}.
+   *
+   * @throws IllegalArgumentException if the message may not be sent
+   */
+  public static Map<String, String> headersOf(Envelope message) {
+    Map<String, String> headers = new LinkedHashMap<>(message.headers());
+    headers.keySet().removeAll(OURS);
+    headers.put(ID, Outgoing.idOf(message));
+    headers.forEach((name, value) -> Text.requireWellFormed(name + " " + value, "A header or the id"));
+    return headers;
+  }
+
+  /** Returns where a message goes: to the sink's topic if it has one, and else to its own. */
+  public static String topicOf(Envelope message, @Nullable String fixed) {
+    if (fixed == null && message.topic().isEmpty()) {
+      throw new IllegalArgumentException("Neither the message nor the sink has a topic.");
+    }
+    return fixed != null ? fixed : message.topic();
+  }
+
+  /** Returns a header's or a key's bytes as text. Distinct bytes that are no UTF-8 stay distinct. */
+  public static String text(byte[] bytes) {
+    try {
+      return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
+    } catch (CharacterCodingException e) {
+      return "base64:" + Base64.getEncoder().encodeToString(bytes);
+    }
+  }
+}
