@@ -1,0 +1,107 @@
+package dev.onceward.testservers;
+
+import static java.nio.charset.StandardCharsets.US_ASCII;
+
+import java.io.IOException;
+import java.io.OutputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.security.KeyStore;
+import java.security.cert.Certificate;
+import java.util.ArrayList;
+import java.util.Base64;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A NATS server with JetStream. */
+public final class NatsServer implements BrokerServer {
+  private static final String STORE_PASSWORD = "store-password";
+  private static @Nullable NatsServer shared;
+
+  private final int port = Loopback.freePort();
+  private final Workspace workspace;
+  private final ServerProcess process;
+
+  private NatsServer(Workspace workspace, List<String> options) {
+    this.workspace = workspace;
+    List<String> command = new ArrayList<>();
+    command.add(Programs.find("nats-server").toString());
+    command.addAll(List.of("-js", "-sd", "data", "-a", Loopback.HOST, "-p", "" + port));
+    command.addAll(options);
+    process = new ServerProcess(workspace, command, "Server is ready", "INT");
+  }
+
+  /** Returns this JVM's open server, which is started on first use. */
+  public static synchronized NatsServer shared() {
+    if (shared == null) {
+      shared = new NatsServer(Workspace.create("nats"), List.of());
+    }
+    return shared;
+  }
+
+  /** Starts a server that asks for TLS and this login. Its certificate is for 127.0.0.1 alone. */
+  public static NatsServer secured(String user, String password) {
+    Workspace workspace = Workspace.create("nats-tls");
+    try {
+      makeCertificate(workspace);
+    } catch (IOException | GeneralSecurityException e) {
+      throw new IllegalStateException("The certificate could not be made.", e);
+    }
+    // The default of 2 seconds for each step is too short on a busy machine.
+    workspace.write(
+        "tls.conf",
+        """
+        tls { cert_file: "cert.pem", key_file: "key.pem", timeout: 30 }
+        authorization { timeout: 30 }
+        """);
+    return new NatsServer(workspace, List.of("-c", "tls.conf", "--user", user, "--pass", password));
+  }
+
+  /** Returns a PKCS #12 file that trusts a {@linkplain #secured secured} server. */
+  public Path trustStore() {
+    return workspace.dir().resolve("trust.p12");
+  }
+
+  public String trustStorePassword() {
+    return STORE_PASSWORD;
+  }
+
+  @Override
+  public String address() {
+    return Loopback.HOST + ":" + port;
+  }
+
+  @Override
+  public ServerProcess process() {
+    return process;
+  }
+
+  private static void makeCertificate(Workspace workspace)
+      throws IOException, GeneralSecurityException {
+    List<String> command = new ArrayList<>();
+    command.add(Path.of(System.getProperty("java.home"), "bin", "keytool").toString());
+    command.addAll(List.of("-genkeypair", "-keyalg", "EC", "-alias", "nats", "-dname", "CN=nats"));
+    command.addAll(List.of("-ext", "san=ip:" + Loopback.HOST));
+    command.addAll(List.of("-keystore", "server.p12", "-storepass", STORE_PASSWORD));
+    workspace.run(command);
+
+    char[] password = STORE_PASSWORD.toCharArray();
+    KeyStore keys = KeyStore.getInstance(workspace.dir().resolve("server.p12").toFile(), password);
+    Certificate certificate = keys.getCertificate("nats");
+    workspace.write("cert.pem", pem("CERTIFICATE", certificate.getEncoded()));
+    workspace.write("key.pem", pem("PRIVATE KEY", keys.getKey("nats", password).getEncoded()));
+
+    KeyStore trust = KeyStore.getInstance("PKCS12");
+    trust.load(null, null);
+    trust.setCertificateEntry("nats", certificate);
+    try (OutputStream out = Files.newOutputStream(workspace.dir().resolve("trust.p12"))) {
+      trust.store(out, password);
+    }
+  }
+
+  private static String pem(String kind, byte[] der) {
+    String lines = Base64.getMimeEncoder(64, "\n".getBytes(US_ASCII)).encodeToString(der);
+    return "-----BEGIN " + kind + "-----\n" + lines + "\n-----END " + kind + "-----\n";
+  }
+}
