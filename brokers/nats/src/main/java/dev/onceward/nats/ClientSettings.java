@@ -1,0 +1,138 @@
+package dev.onceward.nats;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.onceward.internal.Text;
+import dev.onceward.internal.broker.Failures;
+import dev.onceward.nats.internal.Transport;
+import io.nats.client.ErrorListener;
+import io.nats.client.Options;
+import java.lang.reflect.Field;
+import java.net.URLDecoder;
+import java.time.Duration;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Properties;
+import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** An address and the user's settings, checked. The client never sees a URL with a password. */
+final class ClientSettings {
+  private static final Pattern ADDRESS =
+      Pattern.compile(
+          "(nats|tls)://(?:([^:]*)(?::(.*))?@)?((?:\\[[\\w:.]+]|[\\w.-]+)(?::\\d{1,5})?)/?");
+  private static final String PREFIX = "io.nats.client.";
+  private static final String ACK_WAIT = "ack.wait";
+  private static final Set<String> KNOWN = knownNames();
+  private static final Map<String, String> REFUSED =
+      Map.of(
+          "url", "the address names the server.",
+          "noheaders", "ids travel in headers.",
+          "nonoresponders", "a deleted stream would look like an outage.",
+          "reportNoResponders", "a deleted stream would look like an outage.",
+          "clientsidelimitchecks", "a message that is too large would look like an outage.",
+          "outgoingqueue.discardwhenfull", "the client would drop messages.",
+          "callback.error", "Onceward needs the client's errors to name a cause.",
+          "dataport.type", "Onceward sets the transport.");
+
+  private final Properties properties = new Properties();
+  private final String url;
+  private final String broker;
+  private Duration ackWait = Duration.ofSeconds(10);
+
+  ClientSettings(String address, Map<?, ?> settings) {
+    Matcher parts = ADDRESS.matcher(address);
+    if (!parts.matches()) {
+      throw new IllegalArgumentException(
+          "A NATS address is nats://[user:password@]host:port, or the same with tls://.");
+    }
+    url = parts.group(1) + "://" + parts.group(4);
+    broker = "NATS at " + parts.group(4);
+    settings.forEach((name, value) -> set(unprefixed(name.toString()), value.toString()));
+    if (parts.group(3) != null) {
+      properties.put("username", decoded(parts.group(2)));
+      properties.put("password", decoded(parts.group(3)));
+    } else if (parts.group(2) != null) {
+      properties.put("token", decoded(parts.group(2)));
+    }
+  }
+
+  /** Returns the broker's name in errors. */
+  String broker() {
+    return broker;
+  }
+
+  /** Returns how long a new consumer waits for a sign of life before it delivers again. */
+  Duration ackWait() {
+    return ackWait;
+  }
+
+  /** Reads the key stores and credentials that the settings name. */
+  Options options(ErrorListener errors) {
+    try {
+      return new Options.Builder()
+          .server(url)
+          .connectionTimeout(Failures.CONNECT_TIMEOUT.minusSeconds(2))
+          .socketWriteTimeout(Failures.CONNECT_TIMEOUT)
+          .supportUTF8Subjects()
+          // The default mode connects by number, and the certificate is checked against that.
+          .hostnameResolveMode(Options.HostnameResolveMode.HappyEyeballs)
+          .properties(properties)
+          .dataPortType(Transport.class.getName())
+          // The client's own reconnect would send what it had buffered after we gave up on it.
+          .noReconnect()
+          .reportNoResponders()
+          .errorListener(errors)
+          .build();
+    } catch (IllegalArgumentException | IllegalStateException e) {
+      throw new IllegalArgumentException("The settings for " + broker + " cannot be used.", e);
+    }
+  }
+
+  private void set(String name, String value) {
+    if (name.equals(ACK_WAIT)) {
+      if (!value.matches("[1-9]\\d{2,8}")) {
+        throw Failures.refusedSetting(name, "it takes milliseconds, 100 or more.");
+      }
+      ackWait = Duration.ofMillis(Long.parseLong(value));
+    } else if (!KNOWN.contains(name)) {
+      throw Failures.refusedSetting(Text.printable(name, 100), "the NATS client does not know it.");
+    } else if (REFUSED.containsKey(name)) {
+      throw Failures.refusedSetting(name, REFUSED.get(name));
+    } else if (name.startsWith("reconnect.")) {
+      throw Failures.refusedSetting(name, "Onceward reconnects by itself.");
+    } else if (name.equals("servers") && value.contains("@")) {
+      throw Failures.refusedSetting(
+          name, "the client would show its login. Set username and password.");
+    } else {
+      properties.put(name, value);
+    }
+  }
+
+  private static String decoded(String text) {
+    if (!text.matches("[^%]*+(?:%\\p{XDigit}{2}[^%]*+)*+")) {
+      throw new IllegalArgumentException("Write a % in the login of a NATS address as %25.");
+    }
+    return URLDecoder.decode(text.replace("+", "%2B"), UTF_8);
+  }
+
+  private static String unprefixed(String name) {
+    return name.startsWith(PREFIX) ? name.substring(PREFIX.length()) : name;
+  }
+
+  /** The client ignores a name that it does not know, such as a misspelt trust store. */
+  private static Set<String> knownNames() {
+    Set<String> names = new HashSet<>();
+    for (Field field : Options.class.getFields()) {
+      if (field.getName().startsWith("PROP_")) {
+        try {
+          names.add(unprefixed((String) field.get(null)));
+        } catch (IllegalAccessException e) {
+          throw new LinkageError("A public constant of the NATS client cannot be read.", e);
+        }
+      }
+    }
+    return names;
+  }
+}

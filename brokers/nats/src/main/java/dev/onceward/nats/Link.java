@@ -1,0 +1,212 @@
+package dev.onceward.nats;
+
+import static java.util.concurrent.TimeUnit.NANOSECONDS;
+
+import dev.onceward.OncewardException;
+import dev.onceward.UnavailableException;
+import dev.onceward.internal.Deadline;
+import dev.onceward.internal.Text;
+import dev.onceward.internal.broker.Failures;
+import io.nats.client.AuthenticationException;
+import io.nats.client.Connection;
+import io.nats.client.ErrorListener;
+import io.nats.client.JetStreamApiException;
+import io.nats.client.JetStreamManagement;
+import io.nats.client.JetStreamOptions;
+import io.nats.client.Nats;
+import io.nats.client.Options;
+import java.io.IOException;
+import java.security.cert.CertificateException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeoutException;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One connection, made on first use and again after a failure. It is thread-safe. */
+final class Link implements AutoCloseable {
+  /** How long the server may take to answer a request. */
+  static final Duration REQUEST_TIMEOUT = Duration.ofSeconds(7);
+
+  private static final Logger log = LoggerFactory.getLogger(Link.class);
+
+  /** Something that is done on the connection. */
+  interface Work<T> {
+    T run(Connection connection)
+        throws IOException,
+            JetStreamApiException,
+            InterruptedException,
+            ExecutionException,
+            TimeoutException;
+  }
+
+  private final ClientSettings settings;
+  private @Nullable CompletableFuture<Connection> current;
+  private boolean closed;
+
+  Link(ClientSettings settings) {
+    this.settings = settings;
+  }
+
+  static JetStreamManagement management(Connection connection) throws IOException {
+    return connection.jetStreamManagement(
+        JetStreamOptions.builder().requestTimeout(REQUEST_TIMEOUT).build());
+  }
+
+  static <T> T await(CompletableFuture<T> answer, Deadline deadline)
+      throws InterruptedException, ExecutionException, TimeoutException {
+    return answer.get(deadline.left().toNanos(), NANOSECONDS);
+  }
+
+  String broker() {
+    return settings.broker();
+  }
+
+  <T> T call(Work<T> work) {
+    return call(work, Failures::unreachable);
+  }
+
+  /** Runs {@code work}, and words a missing answer with {@code silence}. */
+  <T> T call(Work<T> work, BiFunction<String, Throwable, UnavailableException> silence) {
+    Connection connection = connection();
+    try {
+      return work.run(connection);
+    } catch (JetStreamApiException e) {
+      // 409 is a twin that is still in flight, 429 is overload.
+      int code = e.getErrorCode();
+      throw code == 503 || code == 409 || code == 429
+          ? new UnavailableException(broker() + " cannot take the request now.", e)
+          : new OncewardException(broker() + " refused the request: " + Text.describe(e), e);
+    } catch (IOException | ExecutionException | TimeoutException | IllegalStateException e) {
+      // The last is the client's word for a closed connection, a full queue or a cancelled request.
+      String error = connection.getLastError();
+      boolean hasJetStream = connection.getServerInfo().isJetStreamAvailable();
+      shut(connection);
+      if (!hasJetStream) {
+        throw new UnavailableException(broker() + " does not have JetStream switched on.", e);
+      }
+      // A missing permission gets no answer, only an error on the connection.
+      throw silence.apply(
+          broker(), error == null || error.isEmpty() ? e : new IOException(error, e));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw silence.apply(broker(), e);
+    }
+  }
+
+  @Override
+  @SuppressWarnings("FutureReturnValueIgnored") // A connection that is still being made ends later.
+  public void close() {
+    CompletableFuture<Connection> last;
+    synchronized (this) {
+      closed = true;
+      last = current;
+      current = null;
+    }
+    if (last != null) {
+      last.thenAccept(Link::shut);
+    }
+  }
+
+  private Connection connection() {
+    try {
+      // The client's own limit holds for each address of each server, not for all together.
+      return await(attempt(), Deadline.after(Failures.CONNECT_TIMEOUT));
+    } catch (ExecutionException e) {
+      throw e.getCause() instanceof RuntimeException named
+          ? named
+          : Failures.unreachable(broker(), e);
+    } catch (TimeoutException e) {
+      throw Failures.unreachable(broker(), e);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw Failures.unreachable(broker(), e);
+    }
+  }
+
+  private synchronized CompletableFuture<Connection> attempt() {
+    if (closed) {
+      throw new IllegalStateException("The connection to " + broker() + " has been closed.");
+    }
+    if (current == null
+        || current.isCompletedExceptionally()
+        || (current.isDone() && current.join().getStatus() != Connection.Status.CONNECTED)) {
+      current =
+          CompletableFuture.supplyAsync(
+              this::connect,
+              task -> {
+                Thread thread = new Thread(task, "onceward-nats-connect");
+                thread.setDaemon(true);
+                thread.start();
+              });
+    }
+    return current;
+  }
+
+  private Connection connect() {
+    Errors errors = new Errors();
+    Options options = settings.options(errors);
+    try {
+      return Nats.connect(options);
+    } catch (AuthenticationException e) {
+      throw Failures.loginRefused(broker(), e);
+    } catch (IOException | InterruptedException e) {
+      // The client tells only its listener why.
+      Throwable first = errors.first;
+      Throwable cause = first instanceof ExecutionException ? first.getCause() : first;
+      throw explain(cause == null ? e : cause);
+    }
+  }
+
+  private OncewardException explain(Throwable cause) {
+    if (Text.hasCause(cause, CertificateException.class)) {
+      return new OncewardException(
+          broker()
+              + " has a TLS certificate that is not trusted. Check the host name and the setting trustStore.",
+          cause);
+    }
+    // The client has neither a type nor a code for these two.
+    return switch (String.valueOf(cause.getMessage())) {
+      case "SSL required by server." ->
+          new OncewardException(
+              broker() + " asks for TLS. Use tls:// or the setting trustStore.", cause);
+      case "SSL connection wanted by client." ->
+          new OncewardException(broker() + " does not offer TLS.", cause);
+      default -> Failures.unreachable(broker(), cause);
+    };
+  }
+
+  private static void shut(Connection connection) {
+    // With the flag set, the client would give up halfway and leave its threads running.
+    boolean interrupted = Thread.interrupted();
+    try {
+      connection.close();
+    } catch (InterruptedException e) {
+      interrupted = true;
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  /** Takes the place of the client's listener, which writes to java.util.logging. */
+  private final class Errors implements ErrorListener {
+    private volatile @Nullable Throwable first;
+
+    @Override
+    public void exceptionOccurred(Connection connection, Exception exception) {
+      if (first == null) {
+        first = exception;
+      }
+      log.debug("The connection to {} failed", broker(), exception);
+    }
+
+    @Override
+    public void errorOccurred(Connection connection, String error) {
+      log.debug("{} says: {}", broker(), Text.printable(error, 300));
+    }
+  }
+}

@@ -1,0 +1,177 @@
+package dev.onceward.nats;
+
+import dev.onceward.Delivery;
+import dev.onceward.Source;
+import dev.onceward.UnavailableException;
+import dev.onceward.internal.Text;
+import dev.onceward.internal.broker.Failures;
+import io.nats.client.Connection;
+import io.nats.client.JetStreamApiException;
+import io.nats.client.JetStreamManagement;
+import io.nats.client.api.StreamInfo;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads a subject from NATS JetStream through a durable pull consumer, which the sources of one
+ * group share. With order, the whole group has one message in flight at a time.
+ */
+public final class NatsSource implements Source {
+  private static final int NOT_FOUND = 404;
+
+  private final Link link;
+  private final Group group;
+  private final String subject;
+  private final boolean creates;
+  private boolean ordered;
+  private @Nullable Member member;
+
+  private NatsSource(Builder builder) {
+    ClientSettings settings = new ClientSettings(builder.address, builder.settings);
+    link = new Link(settings);
+    group = new Group(builder.subject, builder.group, settings.ackWait(), builder.fromLatest);
+    subject = builder.subject;
+    creates = builder.creates;
+  }
+
+  /**
+   * Starts a source.
+   *
+   * @param address {@code nats://[user:password@]host:port}, or the same with {@code tls://}
+   * @param subject may have wildcards, if one stream holds all that it matches
+   * @param group the name of the durable consumer, which is made if it is missing
+   */
+  public static Builder builder(String address, String subject, String group) {
+    return new Builder(address, subject, group);
+  }
+
+  @Override
+  public void open(boolean ordered) {
+    this.ordered = ordered;
+    member = link.call(this::join);
+  }
+
+  @Override
+  public List<Delivery> poll(int max, long maxBytes, Duration wait) {
+    return link.call(connection -> member(connection).poll(max, maxBytes, wait));
+  }
+
+  @Override
+  public void acknowledge(List<Delivery> deliveries) {
+    Member holder = member;
+    if (holder != null && holder.isAlive()) {
+      link.call(
+          connection -> {
+            holder.acknowledge(deliveries);
+            return true;
+          });
+    }
+  }
+
+  @Override
+  public void keepAlive() {
+    Member holder = member;
+    if (holder != null && holder.isAlive()) {
+      link.call(
+          connection -> {
+            holder.keepAlive();
+            return true;
+          });
+    }
+  }
+
+  @Override
+  public boolean isCaughtUp() {
+    return link.call(connection -> member(connection).isCaughtUp());
+  }
+
+  @Override
+  public boolean hasPositions() {
+    return true;
+  }
+
+  /** Disconnects. What is not acknowledged comes again when the consumer's ack wait has passed. */
+  @Override
+  public void close() {
+    link.close();
+  }
+
+  private Member member(Connection connection) throws IOException, JetStreamApiException {
+    if (member == null || !member.isAlive()) {
+      try {
+        member = join(connection);
+      } catch (Failures.Missing e) {
+        throw streamIsGone(e);
+      } catch (JetStreamApiException e) {
+        if (e.getErrorCode() == NOT_FOUND) {
+          throw streamIsGone(e);
+        }
+        throw e;
+      }
+    }
+    return member;
+  }
+
+  private UnavailableException streamIsGone(Exception cause) {
+    return new UnavailableException(
+        link.broker() + " has lost the stream. Waiting for a new one.", cause);
+  }
+
+  private Member join(Connection connection) throws IOException, JetStreamApiException {
+    JetStreamManagement streams = Link.management(connection);
+    StreamInfo stream =
+        streams.getStreamInfo(Streams.find(streams, link.broker(), subject, creates));
+    return new Member(link.broker(), connection, stream, group.join(streams, stream, ordered));
+  }
+
+  /** Makes a {@link NatsSource}. */
+  public static final class Builder {
+    private final String address;
+    private final String subject;
+    private final String group;
+    private Map<?, ?> settings = Map.of();
+    private boolean fromLatest;
+    private boolean creates;
+
+    private Builder(String address, String subject, String group) {
+      this.address = Objects.requireNonNull(address, "address");
+      this.subject = Streams.requireSubject(subject, true);
+      if (!group.matches("[!-~&&[^.*>/\\\\]]{1,255}")) {
+        throw new IllegalArgumentException(
+            "The group \"%s\" is no name for a NATS consumer. Use 1 to 255 ASCII characters, without spaces and . * > / \\."
+                .formatted(Text.printable(group, 100)));
+      }
+      this.group = group;
+    }
+
+    /**
+     * Sets the NATS client's properties, with or without their prefix {@code io.nats.client.}. One
+     * more, {@code ack.wait}, is a new consumer's ack wait in milliseconds. The default is 10,000.
+     */
+    public Builder settings(Map<?, ?> settings) {
+      this.settings = Map.copyOf(settings);
+      return this;
+    }
+
+    /** Starts a new group after the messages that are there, not at the earliest. */
+    public Builder fromLatest() {
+      this.fromLatest = true;
+      return this;
+    }
+
+    /** Makes a stream on disk, with the server's defaults, if the subject has none. */
+    public Builder createIfMissing() {
+      this.creates = true;
+      return this;
+    }
+
+    /** Returns the source, which connects when it is opened. */
+    public NatsSource build() {
+      return new NatsSource(this);
+    }
+  }
+}

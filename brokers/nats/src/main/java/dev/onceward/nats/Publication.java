@@ -1,0 +1,77 @@
+package dev.onceward.nats;
+
+import static io.nats.client.support.NatsJetStreamConstants.MSG_ID_HDR;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.onceward.Envelope;
+import dev.onceward.internal.Sha256;
+import dev.onceward.internal.Text;
+import dev.onceward.internal.broker.Wire;
+import dev.onceward.nats.internal.HeaderText;
+import io.nats.client.Connection;
+import io.nats.client.Message;
+import io.nats.client.api.MessageInfo;
+import io.nats.client.impl.Headers;
+import java.security.MessageDigest;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.HexFormat;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+
+/** A message as it goes to the server. */
+final class Publication {
+  private final String subject;
+  private final Headers headers;
+  private final byte[] body;
+
+  private Publication(String subject, Headers headers, byte[] body) {
+    this.subject = subject;
+    this.headers = headers;
+    this.body = body;
+  }
+
+  static Publication of(Envelope message, String subject) {
+    Map<String, String> texts = Wire.headersOf(message);
+    message
+        .orderKey()
+        .ifPresent(key -> texts.put(Wire.ORDER_KEY, Text.requireWellFormed(key, "The order key")));
+    if (message.isTombstone()) {
+      texts.put(Wire.TOMBSTONE, "true");
+    }
+    Headers headers = new Headers();
+    texts.forEach((name, value) -> headers.put(HeaderText.name(name), HeaderText.value(value)));
+    headers.put(MSG_ID_HDR, HeaderText.value(message.id().orElseThrow()));
+    return new Publication(Streams.requireSubject(subject, false), headers, message.body());
+  }
+
+  String subject() {
+    return subject;
+  }
+
+  CompletableFuture<Message> send(Connection connection, Duration timeout) {
+    return connection.requestWithTimeout(subject, headers, body, timeout);
+  }
+
+  boolean isExactCopyOf(MessageInfo stored) {
+    return subject.equals(stored.getSubject())
+        && headers.equals(stored.getHeaders())
+        && Arrays.equals(body, Objects.requireNonNullElse(stored.getData(), new byte[0]));
+  }
+
+  /** Returns it with a {@code Nats-Msg-Id} that only its exact copies have. */
+  Publication underDerivedId() {
+    MessageDigest digest = Sha256.digester();
+    // No part but the body can hold a line break.
+    digest.update((subject + "\n").getBytes(UTF_8));
+    for (String name : new TreeSet<>(headers.keySet())) {
+      digest.update((name + ":" + headers.getFirst(name) + "\n").getBytes(UTF_8));
+    }
+    digest.update((byte) '\n');
+    // No message's own id looks like this: one that starts with "=?" is encoded.
+    String id = "=?sha256?" + HexFormat.of().formatHex(digest.digest(body));
+    return new Publication(subject, new Headers(headers).put(MSG_ID_HDR, id), body);
+  }
+}
