@@ -44,7 +44,7 @@ import org.junit.jupiter.api.Test;
 @Execution(ExecutionMode.CONCURRENT)
 @ResourceLock(value = BrokerContract.SERVER, mode = ResourceAccessMode.READ, target = ResourceLockTarget.CHILDREN)
 public abstract class BrokerContract {
-  static final String SERVER = "the broker";
+  public static final String SERVER = "the broker";
 
   private static final Duration LONG = Duration.ofSeconds(60);
   private static final Duration SHORT = Duration.ofSeconds(2);
