@@ -1,0 +1,100 @@
+package dev.onceward.testservers;
+
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One Kafka node that is broker and controller. As Kafka does by default, it creates a topic that a
+ * client asks for. A topic has two partitions.
+ */
+public final class KafkaServer implements BrokerServer {
+  public static final String USER = "alice";
+  public static final String PASSWORD = "kafka-s3cret";
+
+  private static @Nullable KafkaServer shared;
+
+  private final String address = Loopback.HOST + ":" + Loopback.freePort();
+  private final String saslAddress = Loopback.HOST + ":" + Loopback.freePort();
+  private final ServerProcess process;
+
+  private KafkaServer() {
+    Workspace workspace = Workspace.create("kafka");
+    workspace.write(
+        "server.properties",
+        """
+        process.roles=broker,controller
+        node.id=1
+        controller.quorum.voters=1@%3$s
+        controller.listener.names=CONTROLLER
+        listeners=PLAINTEXT://%1$s,SASL_PLAINTEXT://%2$s,CONTROLLER://%3$s
+        advertised.listeners=PLAINTEXT://%1$s,SASL_PLAINTEXT://%2$s
+        listener.security.protocol.map=PLAINTEXT:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT
+        sasl.enabled.mechanisms=PLAIN
+        listener.name.sasl_plaintext.plain.sasl.jaas.config=\
+        org.apache.kafka.common.security.plain.PlainLoginModule required user_%4$s="%5$s";
+        log.dirs=data
+        num.partitions=2
+        num.network.threads=1
+        log.cleaner.dedupe.buffer.size=2097152
+        offsets.topic.replication.factor=1
+        offsets.topic.num.partitions=1
+        transaction.state.log.replication.factor=1
+        transaction.state.log.min.isr=1
+        transaction.state.log.num.partitions=1
+        transaction.abort.timed.out.transaction.cleanup.interval.ms=200
+        share.coordinator.state.topic.replication.factor=1
+        share.coordinator.state.topic.min.isr=1
+        group.initial.rebalance.delay.ms=0
+        group.min.session.timeout.ms=1000
+        group.consumer.min.heartbeat.interval.ms=200
+        group.consumer.heartbeat.interval.ms=200
+        broker.heartbeat.interval.ms=500
+        """
+            .formatted(
+                address, saslAddress, Loopback.HOST + ":" + Loopback.freePort(), USER, PASSWORD));
+    String jars = JvmServers.classpath("kafka");
+    workspace.run(
+        JvmServers.command(
+            jars,
+            List.of(),
+            "kafka.tools.StorageTool",
+            "format",
+            "-t",
+            "b25jZXdhcmQtdGVzdHMtMQ",
+            "-c",
+            "server.properties"));
+    List<String> quiet =
+        List.of(
+            "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
+            "-Dorg.slf4j.simpleLogger.log.kafka.server.KafkaRaftServer=info");
+    process =
+        new ServerProcess(
+            workspace,
+            JvmServers.command(jars, quiet, "kafka.Kafka", "server.properties"),
+            "Kafka Server started",
+            "TERM");
+  }
+
+  /** Returns this JVM's server, which is started on first use. */
+  public static synchronized KafkaServer shared() {
+    if (shared == null) {
+      shared = new KafkaServer();
+    }
+    return shared;
+  }
+
+  @Override
+  public String address() {
+    return address;
+  }
+
+  /** Returns the listener that asks for {@link #USER} and {@link #PASSWORD} by SASL/PLAIN. */
+  public String saslAddress() {
+    return saslAddress;
+  }
+
+  @Override
+  public ServerProcess process() {
+    return process;
+  }
+}
