@@ -1,0 +1,174 @@
+package dev.onceward.kafka;
+
+import dev.onceward.internal.Text;
+import dev.onceward.internal.broker.Failures;
+import java.net.InetSocketAddress;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.kafka.clients.admin.AdminClientConfig;
+import org.apache.kafka.clients.consumer.ConsumerConfig;
+import org.apache.kafka.clients.consumer.CooperativeStickyAssignor;
+import org.apache.kafka.clients.producer.ProducerConfig;
+import org.jspecify.annotations.Nullable;
+
+/** A user's settings, checked, and completed for each of Kafka's three clients. */
+final class ClientSettings {
+  private static final Pattern SERVER = Pattern.compile("[\\w.%:\\[\\]-]+:\\d{1,5}");
+
+  private static final Set<String> KNOWN =
+      Stream.of(
+              AdminClientConfig.configNames(),
+              ConsumerConfig.configNames(),
+              ProducerConfig.configNames())
+          .flatMap(Set::stream)
+          .collect(Collectors.toUnmodifiableSet());
+
+  /** The settings that load a plug-in, which may read settings that no client knows. */
+  private static final Pattern PLUG_IN =
+      Pattern.compile(".*\\.class(es)?|metric\\.reporters|config\\.providers");
+
+  /** A setting that is ours. A user may repeat one of its {@code values}. */
+  private record Fixed(String why, Set<String> values) {
+    Fixed(String why, String... values) {
+      this(why, Set.of(values));
+    }
+  }
+
+  private static final Fixed BYTES = new Fixed("keys and bodies are bytes.");
+  private static final Map<String, Fixed> FIXED =
+      Map.ofEntries(
+          Map.entry("bootstrap.servers", new Fixed("the address is given to the builder.")),
+          Map.entry("group.id", new Fixed("the group is given to the builder.")),
+          Map.entry("transactional.id", new Fixed("use transactional() on the sink's builder.")),
+          Map.entry("max.block.ms", new Fixed("use timeout() on the sink's builder.")),
+          Map.entry("key.serializer", BYTES),
+          Map.entry("value.serializer", BYTES),
+          Map.entry("key.deserializer", BYTES),
+          Map.entry("value.deserializer", BYTES),
+          Map.entry(
+              "enable.auto.commit",
+              new Fixed("it would acknowledge messages that are not settled.", "false")),
+          Map.entry(
+              "isolation.level",
+              new Fixed("aborted messages would take effect.", "read_committed")),
+          Map.entry(
+              "auto.offset.reset",
+              new Fixed("it would skip messages. A new group may use fromLatest().", "earliest")),
+          Map.entry(
+              "allow.auto.create.topics",
+              new Fixed("use createIfMissing() on the builder.", "false")),
+          Map.entry(
+              "bootstrap.resolve.timeout.ms",
+              new Fixed("a client would not recover from an outage of DNS.", "0")),
+          Map.entry("acks", new Fixed("a confirmed message could be lost.", "all", "-1")),
+          Map.entry(
+              "enable.idempotence",
+              new Fixed("the client's retries would double and reorder messages.", "true")),
+          Map.entry(
+              "partitioner.ignore.keys",
+              new Fixed("an order key would be spread over partitions.", "false")));
+
+  private final String address;
+  private final Map<String, String> given;
+
+  /** Checks the address and the settings, without any I/O. */
+  ClientSettings(String address, Map<?, ?> settings) {
+    if (!Stream.of(address.split(",", -1)).map(String::strip).allMatch(SERVER.asMatchPredicate())) {
+      // It is not shown, because what is wrong with it may be a password.
+      throw new IllegalArgumentException(
+          "Kafka's address must have the form host:port[,host:port...].");
+    }
+    this.address = address;
+    this.given =
+        settings.entrySet().stream()
+            .collect(
+                Collectors.toUnmodifiableMap(
+                    e -> String.valueOf(e.getKey()), e -> String.valueOf(e.getValue())));
+    boolean hasPlugIn =
+        given.keySet().stream()
+            .filter(name -> KNOWN.contains(name) || name.equals("config.providers"))
+            .anyMatch(PLUG_IN.asMatchPredicate());
+    given.forEach(
+        (name, value) -> {
+          Fixed fixed = FIXED.get(name);
+          if (fixed != null && !fixed.values().contains(value.strip())) {
+            throw Failures.refusedSetting(name, fixed.why());
+          }
+          if (!hasPlugIn && !KNOWN.contains(name)) {
+            throw Failures.refusedSetting(
+                Text.printable(name, 100), "Kafka's clients do not know it.");
+          }
+        });
+  }
+
+  String address() {
+    return address;
+  }
+
+  /** Returns the broker's name in errors. */
+  String broker() {
+    return "Kafka at " + address;
+  }
+
+  /** Returns whether DNS knows at least one of the servers now. */
+  boolean resolves() {
+    return Stream.of(address.split(",", -1))
+        .map(server -> server.substring(0, server.lastIndexOf(':')).strip())
+        .anyMatch(host -> !new InetSocketAddress(host, 0).isUnresolved());
+  }
+
+  boolean has(String name) {
+    return given.containsKey(name);
+  }
+
+  Map<String, Object> forAdmin() {
+    Map<String, Object> all = knownTo(AdminClientConfig.configNames());
+    // A silent server must leave time to try the next one.
+    long whole = Failures.CONNECT_TIMEOUT.toMillis();
+    all.putIfAbsent("socket.connection.setup.timeout.ms", whole / 3);
+    all.put("request.timeout.ms", (int) whole / 2);
+    all.put("default.api.timeout.ms", (int) whole);
+    return all;
+  }
+
+  Map<String, Object> forConsumer(String group) {
+    Map<String, Object> all = knownTo(ConsumerConfig.configNames());
+    all.put("group.id", group);
+    all.put("enable.auto.commit", false);
+    all.put("isolation.level", "read_committed");
+    all.put("auto.offset.reset", "earliest");
+    all.put("allow.auto.create.topics", false);
+    if (given.getOrDefault("group.protocol", "classic").strip().equalsIgnoreCase("classic")) {
+      // Kafka's default takes every partition from every member in each rebalance.
+      all.putIfAbsent("partition.assignment.strategy", CooperativeStickyAssignor.class.getName());
+    }
+    return all;
+  }
+
+  Map<String, Object> forProducer(Duration timeout, @Nullable String transactionalId) {
+    Map<String, Object> all = knownTo(ProducerConfig.configNames());
+    all.put("acks", "all");
+    // Only if this is explicit does the client refuse a setting that conflicts with it.
+    all.put("enable.idempotence", true);
+    all.put("max.block.ms", timeout.toMillis());
+    // A sender waits for its list, so lingering only adds to each wait.
+    all.putIfAbsent("linger.ms", 1);
+    if (transactionalId != null) {
+      all.put("transactional.id", transactionalId);
+    }
+    return all;
+  }
+
+  /** One file may configure both ends, so each client is spared the others' settings. */
+  private Map<String, Object> knownTo(Set<String> names) {
+    Map<String, Object> all = new HashMap<>(given);
+    all.keySet().removeIf(name -> KNOWN.contains(name) && !names.contains(name));
+    all.put("bootstrap.servers", address);
+    return all;
+  }
+}

@@ -1,0 +1,52 @@
+package dev.onceward.kafka;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.onceward.Envelope;
+import dev.onceward.internal.Text;
+import dev.onceward.internal.broker.Wire;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.header.Header;
+import org.jspecify.annotations.Nullable;
+
+/** Reads Kafka's records as envelopes, for an application that keeps its own consumer loop. */
+public final class KafkaEnvelopes {
+  private KafkaEnvelopes() {}
+
+  /**
+   * Returns the record as an envelope. Its key is the order key, and of two headers with one name
+   * the last counts. It has no position, because a record does not tell its topic's id.
+   */
+  public static Envelope of(ConsumerRecord<byte[], byte[]> record) {
+    return builderOf(record).build();
+  }
+
+  static Envelope.Builder builderOf(ConsumerRecord<byte[], byte[]> record) {
+    Map<String, String> headers = new LinkedHashMap<>();
+    for (Header header : record.headers()) {
+      headers.put(header.key(), header.value() == null ? "" : Wire.text(header.value()));
+    }
+    return Wire.received(
+            headers, record.value(), null, record.key() == null ? null : Wire.text(record.key()))
+        .topic(record.topic())
+        .origin(
+            record.topic() + ", partition " + record.partition() + ", offset " + record.offset());
+  }
+
+  static ProducerRecord<byte[], byte[]> recordOf(Envelope message, @Nullable String fixedTopic) {
+    ProducerRecord<byte[], byte[]> record =
+        new ProducerRecord<>(
+            Cluster.requireTopicName(Wire.topicOf(message, fixedTopic)),
+            message
+                .orderKey()
+                .map(key -> Text.requireWellFormed(key, "The order key").getBytes(UTF_8))
+                .orElse(null),
+            message.isTombstone() ? null : message.body());
+    Wire.headersOf(message)
+        .forEach((name, value) -> record.headers().add(name, value.getBytes(UTF_8)));
+    return record;
+  }
+}
