@@ -1,0 +1,190 @@
+package dev.onceward.rabbitmq;
+
+import com.rabbitmq.client.Channel;
+import com.rabbitmq.client.Connection;
+import com.rabbitmq.client.ConnectionFactory;
+import com.rabbitmq.client.ShutdownSignalException;
+import com.rabbitmq.client.impl.ForgivingExceptionHandler;
+import dev.onceward.OncewardException;
+import dev.onceward.internal.Deadline;
+import dev.onceward.internal.broker.Failures;
+import java.io.IOException;
+import java.net.Socket;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One connection, on which all work has a deadline. The client's writes have none, and block while
+ * the broker is frozen or short of memory, so a deadline that passes closes the socket.
+ */
+final class Link implements AutoCloseable {
+  /** Calls to the client. */
+  @FunctionalInterface
+  interface Work<T> {
+    T run() throws IOException, TimeoutException, InterruptedException;
+  }
+
+  private static final Logger log = LoggerFactory.getLogger(Link.class);
+  private static final Duration CLOSE_TIMEOUT = Duration.ofSeconds(5);
+
+  private final String broker;
+  private volatile @Nullable Socket socket;
+  private volatile @Nullable Connection connection;
+  private volatile boolean cut;
+
+  private Link(String broker) {
+    this.broker = broker;
+  }
+
+  static Link open(RabbitSettings settings, Deadline deadline) {
+    Link link = new Link(settings.broker());
+    ConnectionFactory factory = settings.newFactory();
+    factory.setSocketConfigurator(factory.getSocketConfigurator().andThen(link::adopt));
+    factory.setSharedExecutor(new SameThread());
+    factory.setThreadFactory(Link::daemon);
+    factory.setExceptionHandler(new Quiet());
+    link.connection = link.within(deadline, factory::newConnection);
+    return link;
+  }
+
+  String broker() {
+    return broker;
+  }
+
+  boolean isOpen() {
+    return !cut && connection().isOpen();
+  }
+
+  Duration heartbeat() {
+    return Duration.ofSeconds(connection().getHeartbeat());
+  }
+
+  Channel newChannel() throws IOException {
+    return connection()
+        .openChannel()
+        .orElseThrow(() -> new IOException("All channels are in use."));
+  }
+
+  /** Runs {@code work}. A failure that is no refusal means that the broker is unreachable. */
+  <T> T within(Deadline deadline, Work<T> work) {
+    return within(deadline, Failures::unreachable, work);
+  }
+
+  /** Runs {@code work}, and lets {@code outage} word a failure that is no refusal. */
+  <T> T within(
+      Deadline deadline, BiFunction<String, Throwable, OncewardException> outage, Work<T> work) {
+    CompletableFuture<Boolean> inTime = new CompletableFuture<>();
+    var unused =
+        inTime
+            .completeOnTimeout(false, deadline.left().toNanos(), TimeUnit.NANOSECONDS)
+            .thenAccept(
+                done -> {
+                  if (!done) {
+                    cut();
+                  }
+                });
+    try {
+      return work.run();
+    } catch (IOException | TimeoutException | ShutdownSignalException e) {
+      Exception cause = inTime.isDone() ? new TimeoutException("No answer came in time.") : e;
+      throw Refusals.of(broker, e).orElseGet(() -> outage.apply(broker, cause));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw outage.apply(broker, e);
+    } finally {
+      inTime.complete(true);
+    }
+  }
+
+  /** Drops the connection without a word, which ends every call on it. It does not block. */
+  void cut() {
+    cut = true;
+    try (Socket open = socket) {
+      if (open != null) {
+        open.setSoLinger(true, 0); // Or TLS would wait for a blocked writer, to say goodbye.
+      }
+    } catch (IOException e) {
+      log.debug("The socket to {} was closed already", broker, e);
+    }
+  }
+
+  @Override
+  public void close() {
+    closeAfter(() -> true);
+  }
+
+  /** Does some last work, if the broker still answers, and closes. */
+  void closeAfter(Work<?> last) {
+    try {
+      within(
+          Deadline.after(CLOSE_TIMEOUT),
+          () -> {
+            last.run();
+            connection().close();
+            return true;
+          });
+    } catch (OncewardException e) {
+      log.debug("The connection to {} did not close in good order", broker, e);
+    } finally {
+      cut();
+    }
+  }
+
+  private Connection connection() {
+    return Objects.requireNonNull(connection);
+  }
+
+  private void adopt(Socket next) throws IOException {
+    socket = next;
+    if (cut) {
+      throw new IOException("No time is left to try another address.");
+    }
+  }
+
+  private static Thread daemon(Runnable work) {
+    Thread thread = new Thread(work, "onceward-rabbitmq");
+    thread.setDaemon(true);
+    return thread;
+  }
+
+  /** Runs consumers on the reading thread, so that no answer overtakes an earlier delivery. */
+  private static final class SameThread extends ThreadPoolExecutor {
+    SameThread() {
+      super(0, 1, 0, TimeUnit.SECONDS, new SynchronousQueue<>());
+    }
+
+    @Override
+    public void execute(Runnable work) {
+      work.run();
+    }
+  }
+
+  /** A lost connection reaches the caller as an exception, so the client need not log it too. */
+  private static final class Quiet extends ForgivingExceptionHandler {
+    @Override
+    public void handleUnexpectedConnectionDriverException(Connection lost, Throwable cause) {
+      log.debug("A connection to RabbitMQ was lost", cause);
+    }
+
+    /** Or the delivery would be skipped, and a later acknowledgement would cover it. */
+    @Override
+    public void handleConsumerException(
+        Channel channel,
+        Throwable cause,
+        com.rabbitmq.client.Consumer consumer,
+        String tag,
+        String method) {
+      log.error("A delivery from RabbitMQ could not be taken, and will come again", cause);
+      consumer.handleShutdownSignal(tag, new ShutdownSignalException(false, true, null, channel));
+    }
+  }
+}

@@ -1,0 +1,80 @@
+package dev.onceward.rabbitmq;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.Delivery;
+import com.rabbitmq.client.GetResponse;
+import com.rabbitmq.client.LongString;
+import dev.onceward.Envelope;
+import dev.onceward.internal.broker.Wire;
+import java.util.Date;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Turns RabbitMQ's messages into envelopes, for those who keep their own consumer. The topic is the
+ * routing key, and every header's value becomes text.
+ */
+public final class RabbitEnvelopes {
+  /** These tell of one delivery or steer the routing, and must not travel on with the message. */
+  private static final Set<String> BROKERS_OWN =
+      Set.of("x-delivery-count", "x-acquired-count", "CC");
+
+  private RabbitEnvelopes() {}
+
+  /** Returns the envelope of what a {@code DeliverCallback} is given. */
+  public static Envelope of(Delivery message) {
+    return start(message).build();
+  }
+
+  /** Returns the envelope of what {@code basicGet} returns. */
+  public static Envelope of(GetResponse message) {
+    return of(new Delivery(message.getEnvelope(), message.getProps(), message.getBody()));
+  }
+
+  static Envelope.Builder start(Delivery message) {
+    AMQP.BasicProperties properties = message.getProperties();
+    Map<String, String> headers = new LinkedHashMap<>();
+    for (Property property : Property.values()) {
+      property.readInto(headers, properties);
+    }
+    if (properties.getHeaders() != null) {
+      properties
+          .getHeaders()
+          .forEach(
+              (name, value) -> {
+                if (value != null && !BROKERS_OWN.contains(name)) {
+                  headers.put(name, text(value));
+                }
+              });
+    }
+    return Wire.received(
+            headers, message.getBody(), ShortText.intactOrNull(properties.getMessageId()), null)
+        .topic(message.getEnvelope().getRoutingKey());
+  }
+
+  /** A header may be a key, so equal values must give equal text on every machine. */
+  private static String text(@Nullable Object value) {
+    if (value instanceof LongString string) {
+      return Wire.text(string.getBytes());
+    }
+    if (value instanceof byte[] bytes) {
+      return Wire.text(bytes);
+    }
+    if (value instanceof Date date) {
+      return date.toInstant().toString();
+    }
+    if (value instanceof List<?> list) {
+      return list.stream().map(RabbitEnvelopes::text).toList().toString();
+    }
+    if (value instanceof Map<?, ?> table) {
+      Map<String, String> sorted = new TreeMap<>();
+      table.forEach((name, field) -> sorted.put(text(name), text(field)));
+      return sorted.toString();
+    }
+    return String.valueOf(value);
+  }
+}

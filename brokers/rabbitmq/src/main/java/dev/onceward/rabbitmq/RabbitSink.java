@@ -1,0 +1,178 @@
+package dev.onceward.rabbitmq;
+
+import dev.onceward.Envelope;
+import dev.onceward.Sink;
+import dev.onceward.internal.Deadline;
+import dev.onceward.internal.Durations;
+import dev.onceward.internal.broker.Failures;
+import dev.onceward.internal.broker.Wire;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Publishes persistent messages to RabbitMQ. A message counts as sent only if the broker has routed
+ * it to a queue and confirmed it. The sink is thread-safe, and has one connection.
+ */
+public final class RabbitSink implements Sink {
+  private final RabbitSettings settings;
+  private final String exchange;
+  private final @Nullable String topic;
+  private final Duration timeout;
+  private final boolean creates;
+  private final boolean deduplicates;
+  private final Lock connecting = new ReentrantLock();
+  private @Nullable Publisher publisher;
+  private boolean closed;
+
+  private RabbitSink(Builder builder) {
+    settings = new RabbitSettings(builder.uri, builder.settings);
+    exchange = builder.exchange;
+    topic = builder.topic;
+    timeout = builder.timeout;
+    creates = builder.creates;
+    deduplicates = builder.deduplicates;
+    if (topic != null && exchange.isEmpty()) {
+      ShortText.requireQueue(topic);
+    }
+  }
+
+  /** Starts a sink for the broker at {@code amqp[s]://[user[:password]@]host[:port][/vhost]}. */
+  public static Builder builder(String uri) {
+    return new Builder(uri);
+  }
+
+  @Override
+  public void send(List<Envelope> messages) {
+    List<Publication> publications =
+        messages.stream()
+            .map(message -> Publication.of(message, Wire.topicOf(message, topic), deduplicates))
+            .toList();
+    if (publications.isEmpty()) {
+      return;
+    }
+    Deadline ready = Deadline.after(Failures.CONNECT_TIMEOUT);
+    Publisher connected = connect(ready);
+    connected.prepare(publications, ready);
+    connected.publish(publications, Deadline.after(timeout));
+  }
+
+  @Override
+  public void probe() {
+    Deadline deadline = Deadline.after(Failures.CONNECT_TIMEOUT);
+    connect(deadline).probe(topic, deadline);
+  }
+
+  @Override
+  public void close() {
+    connecting.lock();
+    try {
+      closed = true;
+      if (publisher != null) {
+        publisher.link.close();
+        publisher = null;
+      }
+    } finally {
+      connecting.unlock();
+    }
+  }
+
+  private Publisher connect(Deadline deadline) {
+    try {
+      if (!connecting.tryLock(deadline.left().toNanos(), TimeUnit.NANOSECONDS)) {
+        throw Failures.unreachable(
+            settings.broker(), new TimeoutException("No connection came in time."));
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw Failures.unreachable(settings.broker(), e);
+    }
+    try {
+      if (closed) {
+        throw new IllegalStateException("The sink is closed.");
+      }
+      if (publisher == null || !publisher.link.isOpen()) {
+        publisher = new Publisher(Link.open(settings, deadline), settings, exchange, creates);
+      }
+      return publisher;
+    } finally {
+      connecting.unlock();
+    }
+  }
+
+  /** Makes a {@link RabbitSink}. */
+  public static final class Builder {
+    private final String uri;
+    private final Map<Object, Object> settings = new HashMap<>();
+    private String exchange = "";
+    private @Nullable String topic;
+    private Duration timeout = Duration.ofSeconds(10);
+    private boolean creates;
+    private boolean deduplicates;
+
+    private Builder(String uri) {
+      this.uri = Objects.requireNonNull(uri, "uri");
+    }
+
+    /**
+     * Sets the routing key, which on the default exchange is the queue's name. Without it, each
+     * message's own {@linkplain Envelope#topic() topic} is its routing key.
+     */
+    public Builder topic(String name) {
+      topic = ShortText.require(name, "The routing key");
+      return this;
+    }
+
+    /** Publishes to this exchange in place of the default one. It must exist. */
+    public Builder exchange(String name) {
+      exchange = ShortText.require(name, "The exchange's name");
+      return this;
+    }
+
+    /** Adds settings, as {@link RabbitSource.Builder#settings} does. */
+    public Builder settings(Map<?, ?> settings) {
+      this.settings.putAll(settings);
+      return this;
+    }
+
+    /** Sets how long a send may take to be confirmed. The default is 10 seconds. */
+    public Builder timeout(Duration timeout) {
+      this.timeout = Durations.requirePositive(timeout, "The timeout");
+      return this;
+    }
+
+    /**
+     * Creates a missing queue, as a quorum queue with a single active consumer. It has no effect
+     * with an {@link #exchange}.
+     */
+    public Builder createIfMissing() {
+      creates = true;
+      return this;
+    }
+
+    /**
+     * Sets {@code x-deduplication-header}, which the third-party deduplication plugin reads, to a
+     * digest of the id, the routing key, the headers and the body.
+     */
+    public Builder deduplicationHeader() {
+      deduplicates = true;
+      return this;
+    }
+
+    /**
+     * Returns the sink, which connects when it is first used.
+     *
+     * @throws IllegalArgumentException if the address or a setting is refused
+     */
+    public RabbitSink build() {
+      return new RabbitSink(this);
+    }
+  }
+}

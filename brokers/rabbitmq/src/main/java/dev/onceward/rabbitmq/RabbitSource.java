@@ -1,0 +1,160 @@
+package dev.onceward.rabbitmq;
+
+import dev.onceward.Delivery;
+import dev.onceward.OncewardException;
+import dev.onceward.Source;
+import dev.onceward.UnavailableException;
+import dev.onceward.internal.Deadline;
+import dev.onceward.internal.Text;
+import dev.onceward.internal.broker.Failures;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Consumes a classic or a quorum queue of RabbitMQ. It keeps order only on a queue with a single
+ * active consumer, and its messages have no positions.
+ *
+ * <p>After a lost connection or a closed channel, it subscribes again at the next poll and no
+ * sooner, so that a long pause does not use up a queue's delivery limit.
+ */
+public final class RabbitSource implements Source {
+  private final RabbitSettings settings;
+  private final String queue;
+  private final boolean creates;
+  private boolean ordered;
+  private @Nullable Subscription subscription;
+
+  private RabbitSource(Builder builder) {
+    settings = new RabbitSettings(builder.uri, builder.settings);
+    queue = builder.queue;
+    creates = builder.creates;
+  }
+
+  /** Starts a source for a queue at {@code amqp[s]://[user[:password]@]host[:port][/vhost]}. */
+  public static Builder builder(String uri, String queue) {
+    return new Builder(uri, queue);
+  }
+
+  @Override
+  public void open(boolean ordered) {
+    if (subscription != null) {
+      throw new IllegalStateException("The source is open already.");
+    }
+    this.ordered = ordered;
+    subscription = subscribe();
+  }
+
+  @Override
+  public List<Delivery> poll(int max, long maxBytes, Duration wait) {
+    if (current().isLost()) {
+      current().close();
+      try {
+        subscription = subscribe();
+      } catch (Failures.Missing e) {
+        // A classic queue also seems to be missing while its node is down.
+        throw new UnavailableException(Text.describe(e), e);
+      }
+    }
+    try {
+      return current().poll(max, maxBytes, wait);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw new OncewardException("Interrupted while waiting for messages.", e);
+    }
+  }
+
+  @Override
+  public void acknowledge(List<Delivery> deliveries) {
+    current().acknowledge(deliveries);
+  }
+
+  @Override
+  public boolean isCaughtUp() {
+    return !current().isLost() && current().isCaughtUp();
+  }
+
+  @Override
+  public void close() {
+    if (subscription != null) {
+      subscription.close();
+      subscription = null;
+    }
+  }
+
+  private Subscription current() {
+    if (subscription == null) {
+      throw new IllegalStateException("The source is not open.");
+    }
+    return subscription;
+  }
+
+  private Subscription subscribe() {
+    Deadline deadline = Deadline.after(Failures.CONNECT_TIMEOUT);
+    Link link = Link.open(settings, deadline);
+    Topology topology = new Topology(link, settings);
+    try {
+      return link.within(
+          deadline,
+          () -> {
+            if (creates) {
+              topology.createIfMissing(queue, ordered);
+            } else {
+              topology.requireQueue(queue);
+            }
+            if (ordered) {
+              topology.requireSingleConsumer(queue);
+            }
+            return Subscription.start(
+                link, queue, settings.prefetch(), topology.hasConsumers(queue));
+          });
+    } catch (RuntimeException e) {
+      link.close();
+      throw e;
+    }
+  }
+
+  /** Makes a {@link RabbitSource}. */
+  public static final class Builder {
+    private final String uri;
+    private final String queue;
+    private final Map<Object, Object> settings = new HashMap<>();
+    private boolean creates;
+
+    private Builder(String uri, String queue) {
+      this.uri = Objects.requireNonNull(uri, "uri");
+      this.queue = ShortText.requireQueue(queue);
+    }
+
+    /**
+     * Adds settings: the client's properties without their prefix, such as {@code password} and
+     * {@code ssl.trust.store}; {@code prefetch}; and a queue's arguments, such as {@code
+     * queue.x-queue-type}. They override what the address says.
+     */
+    public Builder settings(Map<?, ?> settings) {
+      this.settings.putAll(settings);
+      return this;
+    }
+
+    /**
+     * Creates the queue if it is missing, as a quorum queue. If the source is opened for order, the
+     * queue gets a single active consumer.
+     */
+    public Builder createIfMissing() {
+      creates = true;
+      return this;
+    }
+
+    /**
+     * Returns the source, which connects when it is opened.
+     *
+     * @throws IllegalArgumentException if the address or a setting is refused
+     */
+    public RabbitSource build() {
+      return new RabbitSource(this);
+    }
+  }
+}

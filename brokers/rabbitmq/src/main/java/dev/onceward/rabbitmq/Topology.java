@@ -1,0 +1,133 @@
+package dev.onceward.rabbitmq;
+
+import com.rabbitmq.client.AMQP;
+import com.rabbitmq.client.Channel;
+import dev.onceward.internal.Text;
+import dev.onceward.internal.broker.Failures;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+
+/** Finds, creates and examines queues and exchanges. */
+final class Topology {
+  private interface Request {
+    void send(Channel channel) throws IOException;
+  }
+
+  private static final String TYPE = "x-queue-type";
+  private static final String SINGLE_CONSUMER = "x-single-active-consumer";
+
+  /** From 4.0 the default limit is 20, and each closed connection counts. 3.x refuses -1. */
+  private static final Map<String, Object> QUORUM =
+      Map.of(TYPE, "quorum", "x-delivery-limit", Integer.MAX_VALUE);
+
+  /** The usual ways to declare a queue, ours first. */
+  private static final List<Map<String, Object>> KINDS =
+      List.of(QUORUM, Map.of(TYPE, "quorum"), Map.of(TYPE, "classic"), Map.of());
+
+  private final Link link;
+  private final Map<String, Object> given;
+
+  Topology(Link link, RabbitSettings settings) {
+    this.link = link;
+    this.given = settings.queueArguments();
+  }
+
+  void requireExchange(String exchange) throws IOException {
+    if (!exists(channel -> channel.exchangeDeclarePassive(exchange))) {
+      throw new Failures.Missing(link.broker(), "exchange", exchange);
+    }
+  }
+
+  void requireQueue(String queue) throws IOException {
+    if (!hasQueue(queue)) {
+      throw new Failures.Missing(link.broker(), "queue", queue);
+    }
+  }
+
+  /** Leaves a queue that exists as it is, whatever it was declared with. */
+  void createIfMissing(String queue, boolean singleConsumer) throws IOException {
+    if (hasQueue(queue)) {
+      return;
+    }
+    Map<String, Object> arguments = new HashMap<>();
+    if (given.getOrDefault(TYPE, "quorum").equals("quorum")) {
+      arguments.putAll(QUORUM);
+    }
+    if (singleConsumer) {
+      arguments.put(SINGLE_CONSUMER, true);
+    }
+    arguments.putAll(given);
+    try {
+      ask(declaration(queue, arguments));
+    } catch (IOException e) {
+      // Another client may just have made it, with other arguments.
+      if (Refusals.codeOf(e) != AMQP.PRECONDITION_FAILED || !hasQueue(queue)) {
+        throw e;
+      }
+    }
+  }
+
+  /** AMQP cannot read a queue's arguments. It only tells whether a declaration matches them all. */
+  void requireSingleConsumer(String queue) throws IOException {
+    for (Map<String, Object> kind : KINDS) {
+      Map<String, Object> arguments = new HashMap<>(kind);
+      arguments.putAll(given);
+      arguments.put(SINGLE_CONSUMER, true);
+      try {
+        ask(declaration(queue, arguments));
+        return;
+      } catch (IOException e) {
+        if (Refusals.codeOf(e) != AMQP.PRECONDITION_FAILED) {
+          throw e;
+        }
+      }
+    }
+    throw new IllegalArgumentException(
+        ("The queue \"%s\" of %s cannot keep order unless it is durable and was declared with %s=true."
+                + " If it was, give its other arguments as settings, such as queue.x-max-length=1000.")
+            .formatted(Text.printable(queue, 300), link.broker(), SINGLE_CONSUMER));
+  }
+
+  boolean hasConsumers(String queue) throws IOException {
+    AtomicInteger count = new AtomicInteger();
+    return exists(channel -> count.set(channel.queueDeclarePassive(queue).getConsumerCount()))
+        && count.get() > 0;
+  }
+
+  private boolean hasQueue(String queue) throws IOException {
+    return exists(channel -> channel.queueDeclarePassive(queue));
+  }
+
+  private boolean exists(Request lookup) throws IOException {
+    try {
+      ask(lookup);
+      return true;
+    } catch (IOException e) {
+      return switch (Refusals.codeOf(e)) {
+        case AMQP.NOT_FOUND -> false;
+        // A user who may publish need not be allowed to look. Then using it will tell.
+        case AMQP.ACCESS_REFUSED -> true;
+        default -> throw e;
+      };
+    }
+  }
+
+  private static Request declaration(String queue, Map<String, Object> arguments) {
+    return channel ->
+        channel.queueDeclare(
+            queue, /* durable= */ true, /* exclusive= */ false, /* autoDelete= */ false, arguments);
+  }
+
+  /** The broker says no by closing the channel, so each request has its own. */
+  private void ask(Request request) throws IOException {
+    Channel channel = link.newChannel();
+    try {
+      request.send(channel);
+    } finally {
+      channel.abort();
+    }
+  }
+}

@@ -1,0 +1,66 @@
+package dev.onceward.rabbitmq;
+
+import static dev.onceward.contract.Patience.patiently;
+import static dev.onceward.rabbitmq.RabbitBroker.natively;
+import static dev.onceward.rabbitmq.RabbitBroker.uri;
+
+import dev.onceward.Delivery;
+import dev.onceward.Source;
+import dev.onceward.contract.BrokerContract;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.api.parallel.ResourceAccessMode;
+import org.junit.jupiter.api.parallel.ResourceLock;
+import org.junit.jupiter.api.parallel.ResourceLockTarget;
+
+/** Tests with a queue's name of their own, which do not run while the contract stops the server. */
+@Execution(ExecutionMode.CONCURRENT)
+@ResourceLock(
+    value = BrokerContract.SERVER,
+    mode = ResourceAccessMode.READ,
+    target = ResourceLockTarget.CHILDREN)
+abstract class OnSharedServer {
+  static final Duration BRIEF = Duration.ofMillis(20);
+
+  final String queue = BrokerContract.newTopic();
+
+  RabbitSource.Builder source() {
+    return RabbitSource.builder(uri(), queue);
+  }
+
+  RabbitSink.Builder sink() {
+    return RabbitSink.builder(uri()).topic(queue).timeout(Duration.ofSeconds(60));
+  }
+
+  void declare(Map<String, Object> arguments) {
+    natively(channel -> channel.queueDeclare(queue, true, false, false, arguments));
+  }
+
+  long ready() {
+    return natively(channel -> channel.messageCount(queue));
+  }
+
+  static Map<String, String> ofType(String type) {
+    return Map.of("queue.x-queue-type", type);
+  }
+
+  static List<Delivery> poll(Source source, int count) {
+    List<Delivery> polled = new ArrayList<>();
+    patiently()
+        .pollInterval(Duration.ofMillis(1))
+        .until(
+            () -> {
+              polled.addAll(source.poll(count - polled.size(), Long.MAX_VALUE, BRIEF));
+              return polled.size() == count;
+            });
+    return polled;
+  }
+
+  static List<String> texts(List<Delivery> deliveries) {
+    return deliveries.stream().map(delivery -> delivery.envelope().text()).toList();
+  }
+}
