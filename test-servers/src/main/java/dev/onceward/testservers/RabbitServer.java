@@ -41,6 +41,8 @@ public final class RabbitServer implements BrokerServer, AutoCloseable {
             "ERL_EPMD_PORT=" + mapperPort,
             "ERL_EPMD_ADDRESS=" + Loopback.HOST,
             "ERL_FLAGS=" + ERLANG_FLAGS,
+            // Schedulers that are pinned, or wait for each other, crawl on a busy machine.
+            "RABBITMQ_SERVER_ERL_ARGS=+S 1 +SDcpu 1 +SDio 2",
             "RABBITMQ_NODENAME=onceward@localhost",
             "RABBITMQ_DIST_PORT=" + Loopback.freePort(),
             "RABBITMQ_CONFIG_FILE="

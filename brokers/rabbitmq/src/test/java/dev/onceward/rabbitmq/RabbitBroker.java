@@ -16,7 +16,7 @@ import java.util.HashMap;
 import java.util.Map;
 
 /** RabbitMQ with the queues that Onceward makes by default, which are quorum queues. */
-public class RabbitBroker implements Broker {
+public final class RabbitBroker implements Broker {
   interface ChannelWork<T> {
     T run(Channel channel) throws Exception;
   }
@@ -49,10 +49,6 @@ public class RabbitBroker implements Broker {
         });
   }
 
-  Map<String, String> settings() {
-    return Map.of();
-  }
-
   @Override
   public BrokerServer server() {
     return RabbitServer.shared();
@@ -60,15 +56,13 @@ public class RabbitBroker implements Broker {
 
   @Override
   public Source source(String address, String topic, boolean creates) {
-    RabbitSource.Builder source =
-        RabbitSource.builder("amqp://" + address, topic).settings(settings());
+    RabbitSource.Builder source = RabbitSource.builder("amqp://" + address, topic);
     return (creates ? source.createIfMissing() : source).build();
   }
 
   @Override
   public Sink sink(String address, String topic, boolean creates, Duration timeout) {
-    RabbitSink.Builder sink =
-        RabbitSink.builder("amqp://" + address).topic(topic).timeout(timeout).settings(settings());
+    RabbitSink.Builder sink = RabbitSink.builder("amqp://" + address).topic(topic).timeout(timeout);
     return (creates ? sink.createIfMissing() : sink).build();
   }
 

@@ -96,6 +96,7 @@ class StrictServerTest {
                 .settings(trust)
                 .settings(Map.of("ssl.enabled", true, "username", "app", "password", PASSWORD))
                 .build()) {
+      awaitConnected(sink);
       sink.send(Envelope.of("sealed"));
       source.open(false);
       Envelope arrived = OnSharedServer.poll(source, 1).get(0).envelope();
@@ -120,6 +121,7 @@ class StrictServerTest {
   void handlerThatOutlastsTheAcknowledgementTimeoutTakesEffectOnce() {
     try (Ledger ledger = new Ledger();
         Sink sink = sink(uri(PASSWORD, Loopback.HOST)).build()) {
+      awaitConnected(sink);
       sink.send(messages(0, 5));
       Watched source =
           new Watched(
@@ -137,7 +139,7 @@ class StrictServerTest {
   @Test
   void sendThatFillsTheSocketOfAFrozenBrokerGivesUp() {
     try (Sink sink = sink(uri(PASSWORD, Loopback.HOST)).timeout(Duration.ofSeconds(1)).build()) {
-      sink.probe();
+      awaitConnected(sink);
       patiently()
           .ignoreException(UnavailableException.class)
           .untilAsserted(() -> sink.send(messages(0, 1)));
@@ -154,6 +156,11 @@ class StrictServerTest {
 
   private RabbitSink.Builder sink(String uri) {
     return RabbitSink.builder(uri).topic(queue).settings(trust).createIfMissing();
+  }
+
+  /** A new server's first handshake and first queue are slow on a busy machine. */
+  private static void awaitConnected(Sink sink) {
+    patiently().ignoreException(UnavailableException.class).untilAsserted(sink::probe);
   }
 
   private static void assertRefused(RabbitSink.Builder builder, String why) {
