@@ -1,0 +1,112 @@
+package dev.onceward.pulsar;
+
+import static dev.onceward.contract.Patience.patiently;
+
+import dev.onceward.Delivery;
+import dev.onceward.Envelope;
+import dev.onceward.Sink;
+import dev.onceward.Source;
+import dev.onceward.UnavailableException;
+import dev.onceward.contract.BrokerContract;
+import dev.onceward.testservers.Loopback;
+import dev.onceward.testservers.PulsarServer;
+import dev.onceward.testservers.TcpProxy;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.parallel.Isolated;
+
+/** Gives a test a topic of its own, and closes its sources and sinks. */
+@Isolated("The contract freezes and restarts the server.")
+abstract class OnPulsar {
+  final PulsarServer server = PulsarServer.shared();
+  final String url = "pulsar://" + server.address();
+  final TcpProxy proxy = server.newProxy();
+  final String proxied = "pulsar://" + Loopback.HOST + ":" + proxy.port();
+  final String topic = BrokerContract.newTopic();
+
+  private final Deque<Runnable> closers = new ArrayDeque<>();
+
+  @AfterEach
+  void close() {
+    closers.forEach(Runnable::run);
+    proxy.close();
+  }
+
+  void createPartitions(int count) {
+    server.admin(
+        "PUT", "persistent/public/default/" + topic + "/partitions", String.valueOf(count));
+  }
+
+  Sink sink(Map<?, ?> settings) {
+    return sink(
+        PulsarSink.builder(url).topic(topic).settings(settings).timeout(Duration.ofSeconds(60)));
+  }
+
+  Sink sink(PulsarSink.Builder builder) {
+    Sink sink = builder.createIfMissing().build();
+    closers.push(sink::close);
+    return sink;
+  }
+
+  Source source(Map<?, ?> settings) {
+    return source(PulsarSource.builder(url, topic, "ledger").settings(settings));
+  }
+
+  Source source(PulsarSource.Builder builder) {
+    Source source = builder.createIfMissing().build();
+    closers.push(source::close);
+    return source;
+  }
+
+  Source opened(Map<?, ?> settings) {
+    Source source = source(settings);
+    source.open(true);
+    return source;
+  }
+
+  /** Returns every message that a topic holds. */
+  List<Envelope> stored(String in) {
+    List<Delivery> all = new ArrayList<>();
+    try (Source source = PulsarSource.builder(url, in, BrokerContract.newTopic()).build()) {
+      source.open(false);
+      patiently()
+          .until(
+              () -> {
+                List<Delivery> some = pollOnce(source);
+                all.addAll(some);
+                source.acknowledge(some);
+                return source.isCaughtUp();
+              });
+    }
+    return envelopes(all);
+  }
+
+  static List<Delivery> poll(Source source, int count) {
+    List<Delivery> all = new ArrayList<>();
+    patiently()
+        .ignoreException(UnavailableException.class)
+        .until(
+            () -> {
+              all.addAll(source.poll(count - all.size(), Long.MAX_VALUE, Duration.ofMillis(50)));
+              return all.size() == count;
+            });
+    return all;
+  }
+
+  static List<Delivery> pollOnce(Source source) {
+    return source.poll(1000, Long.MAX_VALUE, Duration.ofMillis(50));
+  }
+
+  static List<Envelope> envelopes(List<Delivery> deliveries) {
+    return deliveries.stream().map(Delivery::envelope).toList();
+  }
+
+  static List<String> texts(List<Envelope> messages) {
+    return messages.stream().map(Envelope::text).toList();
+  }
+}
