@@ -16,6 +16,7 @@
 
   <properties>
     <module.name>dev.onceward.rocketmq</module.name>
+    <netty.version>4.1.130.Final</netty.version>
   </properties>
 
   <dependencies>
@@ -27,6 +28,48 @@
       <groupId>org.apache.rocketmq</groupId>
       <artifactId>rocketmq-client</artifactId>
       <version>5.5.0</version>
+      <!-- These serve only the servers, which share a jar with the client. -->
+      <exclusions>
+        <exclusion>
+          <groupId>io.netty</groupId>
+          <artifactId>netty-all</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.grpc</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>io.opentelemetry</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>com.squareup.okio</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.apache.rocketmq</groupId>
+          <artifactId>rocketmq-rocksdb</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.apache.tomcat</groupId>
+          <artifactId>annotations-api</artifactId>
+        </exclusion>
+        <exclusion>
+          <groupId>org.awaitility</groupId>
+          <artifactId>awaitility</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <!-- What the client uses of netty-all. -->
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-handler</artifactId>
+      <version>${netty.version}</version>
+    </dependency>
+    <dependency>
+      <groupId>io.netty</groupId>
+      <artifactId>netty-handler-proxy</artifactId>
+      <version>${netty.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.onceward</groupId>

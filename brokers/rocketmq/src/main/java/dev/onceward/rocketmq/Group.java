@@ -1,0 +1,203 @@
+package dev.onceward.rocketmq;
+
+import dev.onceward.internal.Deadline;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Collectors;
+import org.apache.rocketmq.common.MixAll;
+import org.apache.rocketmq.common.consumer.ConsumeFromWhere;
+import org.apache.rocketmq.common.filter.ExpressionType;
+import org.apache.rocketmq.common.message.MessageQueue;
+import org.apache.rocketmq.common.sysflag.PullSysFlag;
+import org.apache.rocketmq.remoting.protocol.RemotingCommand;
+import org.apache.rocketmq.remoting.protocol.RequestCode;
+import org.apache.rocketmq.remoting.protocol.ResponseCode;
+import org.apache.rocketmq.remoting.protocol.body.LockBatchRequestBody;
+import org.apache.rocketmq.remoting.protocol.body.LockBatchResponseBody;
+import org.apache.rocketmq.remoting.protocol.body.UnlockBatchRequestBody;
+import org.apache.rocketmq.remoting.protocol.header.GetConsumerListByGroupRequestHeader;
+import org.apache.rocketmq.remoting.protocol.header.GetConsumerListByGroupResponseBody;
+import org.apache.rocketmq.remoting.protocol.header.GetMaxOffsetRequestHeader;
+import org.apache.rocketmq.remoting.protocol.header.GetMaxOffsetResponseHeader;
+import org.apache.rocketmq.remoting.protocol.header.GetMinOffsetRequestHeader;
+import org.apache.rocketmq.remoting.protocol.header.GetMinOffsetResponseHeader;
+import org.apache.rocketmq.remoting.protocol.header.LockBatchMqRequestHeader;
+import org.apache.rocketmq.remoting.protocol.header.PullMessageRequestHeader;
+import org.apache.rocketmq.remoting.protocol.header.QueryConsumerOffsetRequestHeader;
+import org.apache.rocketmq.remoting.protocol.header.QueryConsumerOffsetResponseHeader;
+import org.apache.rocketmq.remoting.protocol.header.UnlockBatchMqRequestHeader;
+import org.apache.rocketmq.remoting.protocol.header.UnregisterClientRequestHeader;
+import org.apache.rocketmq.remoting.protocol.header.UpdateConsumerOffsetRequestHeader;
+import org.apache.rocketmq.remoting.protocol.heartbeat.ConsumeType;
+import org.apache.rocketmq.remoting.protocol.heartbeat.ConsumerData;
+import org.apache.rocketmq.remoting.protocol.heartbeat.MessageModel;
+import org.apache.rocketmq.remoting.protocol.heartbeat.SubscriptionData;
+import org.apache.rocketmq.remoting.rpc.TopicQueueRequestHeader;
+import org.jspecify.annotations.Nullable;
+
+/** The requests that a member of a consumer group makes. */
+final class Group {
+  /** The offset of a queue in which the group has no place. */
+  static final long NOWHERE = -1;
+
+  private static final Duration PULL_WAIT = Duration.ofSeconds(5);
+
+  /** A broker looks for pulls that have waited long enough only every 5 seconds. */
+  private static final Duration PULL_TIMEOUT = PULL_WAIT.plusSeconds(15);
+
+  private final Cluster cluster;
+  private final String name;
+  private final ConsumerData role = new ConsumerData();
+  private @Nullable Deadline limit;
+
+  Group(Cluster cluster, String name, String topic) {
+    this.cluster = cluster;
+    this.name = name;
+    role.setGroupName(name);
+    role.setConsumeType(ConsumeType.CONSUME_PASSIVELY);
+    role.setMessageModel(MessageModel.CLUSTERING);
+    role.setConsumeFromWhere(ConsumeFromWhere.CONSUME_FROM_FIRST_OFFSET);
+    for (String subscribed : List.of(topic, retryTopic())) {
+      role.getSubscriptionDataSet().add(new SubscriptionData(subscribed, SubscriptionData.SUB_ALL));
+    }
+  }
+
+  /** Returns where other kinds of consumer in this group have sent what failed. */
+  String retryTopic() {
+    return MixAll.getRetryTopic(name);
+  }
+
+  /** Sets when all requests together give up, or with null lets each have its own timeout. */
+  void limit(@Nullable Deadline limit) {
+    this.limit = limit;
+  }
+
+  Deadline deadline() {
+    Duration timeout = cluster.settings.requestTimeout;
+    return limit != null && limit.left().compareTo(timeout) < 0 ? limit : Deadline.after(timeout);
+  }
+
+  /** Joins or stays in the group, and returns its members in order. */
+  List<String> join(String broker) {
+    call(broker, cluster.heartbeat(roles -> roles.getConsumerDataSet().add(role)));
+    GetConsumerListByGroupRequestHeader header = new GetConsumerListByGroupRequestHeader();
+    header.setConsumerGroup(name);
+    RemotingCommand request = Cluster.request(RequestCode.GET_CONSUMER_LIST_BY_GROUP, header);
+    RemotingCommand response = call(broker, request, ResponseCode.SYSTEM_ERROR);
+    return response.getCode() == ResponseCode.SYSTEM_ERROR // That is how it says "nobody".
+        ? List.of()
+        : GetConsumerListByGroupResponseBody.decode(response.getBody(), GetConsumerListByGroupResponseBody.class)
+            .getConsumerIdList()
+            .stream()
+            .distinct()
+            .sorted()
+            .toList();
+  }
+
+  void leave(String broker) {
+    UnregisterClientRequestHeader header = new UnregisterClientRequestHeader();
+    header.setClientID(cluster.clientId);
+    header.setConsumerGroup(name);
+    call(broker, Cluster.request(RequestCode.UNREGISTER_CLIENT, header));
+  }
+
+  /** Takes or renews the locks of {@code queues}, and returns the queues that it now holds. */
+  Set<Queue> lock(String broker, Collection<Queue> queues) {
+    LockBatchRequestBody body = new LockBatchRequestBody();
+    body.setConsumerGroup(name);
+    body.setClientId(cluster.clientId);
+    body.setMqSet(toNative(queues));
+    RemotingCommand response =
+        call(broker, Cluster.request(RequestCode.LOCK_BATCH_MQ, new LockBatchMqRequestHeader(), body.encode()));
+    Set<MessageQueue> locked = LockBatchResponseBody.decode(response.getBody(), LockBatchResponseBody.class).getLockOKMQSet();
+    return queues.stream().filter(queue -> locked.contains(queue.toNative())).collect(Collectors.toSet());
+  }
+
+  void unlock(String broker, Collection<Queue> queues) {
+    UnlockBatchRequestBody body = new UnlockBatchRequestBody();
+    body.setConsumerGroup(name);
+    body.setClientId(cluster.clientId);
+    body.setMqSet(toNative(queues));
+    call(broker, Cluster.request(RequestCode.UNLOCK_BATCH_MQ, new UnlockBatchMqRequestHeader(), body.encode()));
+  }
+
+  /** Returns the group's committed offset, or {@link #NOWHERE}. */
+  long offset(Queue queue) {
+    QueryConsumerOffsetRequestHeader header = new QueryConsumerOffsetRequestHeader();
+    header.setConsumerGroup(name);
+    header.setSetZeroIfNotFound(false);
+    RemotingCommand response =
+        call(queue.address(), about(queue, RequestCode.QUERY_CONSUMER_OFFSET, header), ResponseCode.QUERY_NOT_FOUND);
+    return response.getCode() == ResponseCode.QUERY_NOT_FOUND
+        ? NOWHERE
+        : Cluster.header(response, QueryConsumerOffsetResponseHeader.class).getOffset();
+  }
+
+  void commit(Queue queue, long offset) {
+    UpdateConsumerOffsetRequestHeader header = new UpdateConsumerOffsetRequestHeader();
+    header.setConsumerGroup(name);
+    header.setCommitOffset(offset);
+    call(queue.address(), about(queue, RequestCode.UPDATE_CONSUMER_OFFSET, header));
+  }
+
+  long start(Queue queue) {
+    RemotingCommand request = about(queue, RequestCode.GET_MIN_OFFSET, new GetMinOffsetRequestHeader());
+    return Math.max(0, Cluster.header(call(queue.address(), request), GetMinOffsetResponseHeader.class).getOffset());
+  }
+
+  long end(Queue queue) {
+    RemotingCommand request = about(queue, RequestCode.GET_MAX_OFFSET, new GetMaxOffsetRequestHeader());
+    return Cluster.header(call(queue.address(), request), GetMaxOffsetResponseHeader.class).getOffset();
+  }
+
+  /** Asks for the messages from {@code offset} on. The broker answers when there are some. */
+  CompletableFuture<RemotingCommand> pull(Queue queue, long offset) {
+    RemotingCommand request = pullRequest(queue, offset, cluster.settings.pullBatchSize, true);
+    return cluster.ask(queue.address(), request, Deadline.after(PULL_TIMEOUT));
+  }
+
+  /** Returns what is at {@code offset} now. */
+  Pull peek(Queue queue, long offset) {
+    return pulled(queue, cluster.ask(queue.address(), pullRequest(queue, offset, 1, false), deadline()));
+  }
+
+  Pull pulled(Queue queue, CompletableFuture<RemotingCommand> answer) {
+    return Pull.of(
+        queue,
+        cluster.await(
+            queue.address(), answer, deadline(), ResponseCode.PULL_NOT_FOUND, ResponseCode.PULL_RETRY_IMMEDIATELY, ResponseCode.PULL_OFFSET_MOVED));
+  }
+
+  private RemotingCommand pullRequest(Queue queue, long offset, int max, boolean waits) {
+    PullMessageRequestHeader header = new PullMessageRequestHeader();
+    header.setConsumerGroup(name);
+    header.setQueueOffset(offset);
+    header.setMaxMsgNums(max);
+    header.setMaxMsgBytes(Integer.MAX_VALUE);
+    header.setSysFlag(PullSysFlag.buildSysFlag(false, waits, true, false));
+    header.setCommitOffset(0L);
+    header.setSuspendTimeoutMillis(PULL_WAIT.toMillis());
+    header.setSubscription(SubscriptionData.SUB_ALL);
+    header.setExpressionType(ExpressionType.TAG);
+    header.setSubVersion(0L);
+    return about(queue, RequestCode.PULL_MESSAGE, header);
+  }
+
+  private RemotingCommand call(String broker, RemotingCommand request, int... expected) {
+    return cluster.call(broker, request, deadline(), expected);
+  }
+
+  private static RemotingCommand about(Queue queue, int code, TopicQueueRequestHeader header) {
+    header.setTopic(queue.topic());
+    header.setBrokerName(queue.brokerName());
+    header.setQueueId(queue.id());
+    return Cluster.request(code, header);
+  }
+
+  private static Set<MessageQueue> toNative(Collection<Queue> queues) {
+    return queues.stream().map(Queue::toNative).collect(Collectors.toSet());
+  }
+}

@@ -1,0 +1,264 @@
+package dev.onceward.rocketmq;
+
+import dev.onceward.UnavailableException;
+import dev.onceward.internal.Deadline;
+import dev.onceward.internal.Text;
+import dev.onceward.internal.broker.Failures;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.rocketmq.client.consumer.rebalance.AllocateMessageQueueAveragely;
+import org.apache.rocketmq.common.message.MessageQueue;
+import org.apache.rocketmq.remoting.protocol.RequestCode;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One member of a consumer group: which queues it holds, and how it hands them over. */
+final class Member {
+  private static final Logger log = LoggerFactory.getLogger(RocketSource.class);
+  private static final String OURS = "onceward@";
+
+  /** Half of what a broker grants by default, as in RocketMQ's own orderly consumer. */
+  private static final Duration LOCK_LIFE = Duration.ofSeconds(30);
+
+  private record Outage(UnavailableException cause, Deadline nextTry) {}
+
+  private final Cluster cluster;
+  private final Topics topics;
+  private final Group group;
+  private final String groupName;
+  private final String topic;
+  private final Runnable onArrival;
+  private final Map<Queue, QueueReader> readers = new LinkedHashMap<>();
+  private final Map<String, Outage> outages = new HashMap<>();
+  private List<Queue> queues = List.of();
+  private Deadline nextRound = Deadline.after(Duration.ZERO);
+  private Deadline nextLookUp = Deadline.after(Duration.ZERO);
+  private boolean ordered;
+
+  Member(String address, Settings settings, String topic, String groupName, Runnable onArrival) {
+    this.cluster = new Cluster(address, settings, OURS + topic + "@");
+    this.topics = new Topics(cluster);
+    this.group = new Group(cluster, groupName, topic);
+    this.groupName = groupName;
+    this.topic = topic;
+    this.onArrival = onArrival;
+  }
+
+  void join(boolean ordered, boolean creates, boolean fromLatest) {
+    this.ordered = ordered;
+    // Every round asks for the members anyway.
+    cluster.listen(RequestCode.NOTIFY_CONSUMER_IDS_CHANGED, null, (broker, request) -> {});
+    Deadline limit = Cluster.connectDeadline();
+    group.limit(limit);
+    queues = topics.require(topic, creates, limit).readable();
+    if (fromLatest) {
+      skipToTheEndIfNew();
+    }
+    round();
+    requireAnyBroker();
+    group.limit(null);
+  }
+
+  List<QueueReader> readers() {
+    return new ArrayList<>(readers.values());
+  }
+
+  /** Stays in the group, commits, and follows a rebalance, if it is time for that. */
+  void tend() {
+    if (nextRound.hasPassed()) {
+      round();
+    }
+  }
+
+  /** Throws if the last round reached no broker of the topic. */
+  void requireAnyBroker() {
+    UnavailableException failure = null;
+    for (String broker : Topics.addresses(queues)) {
+      Outage outage = outages.get(broker);
+      if (outage == null) {
+        return;
+      }
+      failure = outage.cause();
+    }
+    throw failure != null ? failure : noQueue();
+  }
+
+  /** Returns whether the group's offsets are at the end of every queue, whoever holds it. */
+  boolean isCaughtUp() {
+    readers.values().forEach(QueueReader::commit);
+    lookUp();
+    if (queues.isEmpty()) {
+      throw noQueue();
+    }
+    return queues.stream()
+        .allMatch(
+            queue -> {
+              long offset = group.offset(queue);
+              long end = group.end(queue);
+              return offset == end || (offset < end && group.start(queue) == end);
+            });
+  }
+
+  void close() {
+    group.limit(Cluster.connectDeadline());
+    try (cluster) {
+      for (String broker : Topics.addresses(queues)) {
+        try {
+          List<Queue> held = heldOn(broker);
+          held.stream().map(readers::get).forEach(QueueReader::commit);
+          group.leave(broker);
+          if (ordered) {
+            group.unlock(broker, held);
+          }
+        } catch (RuntimeException e) {
+          if (!readers.isEmpty()) {
+            log.warn("Settled messages may be delivered again: {}", Text.describe(e));
+          }
+        }
+      }
+    } finally {
+      readers.values().forEach(QueueReader::lose);
+      readers.clear();
+      queues = List.of();
+    }
+  }
+
+  /** The offset of the retry topic tells a group whose topic was made again from a new one. */
+  private void skipToTheEndIfNew() {
+    List<Queue> own = queues;
+    lookUp();
+    if (queues.stream().allMatch(queue -> group.offset(queue) == Group.NOWHERE)) {
+      Topics.addresses(own).forEach(group::join); // The broker takes no offset of an unknown group.
+      own.forEach(queue -> group.commit(queue, group.end(queue)));
+      nextLookUp = Deadline.after(Duration.ZERO);
+    }
+  }
+
+  private void round() {
+    if (nextLookUp.hasPassed()) {
+      try {
+        lookUp();
+      } catch (UnavailableException e) {
+        log.debug("The name servers are down. The known brokers are still read.", e);
+      }
+    }
+    for (String broker : Topics.addresses(queues)) {
+      Outage outage = outages.get(broker);
+      if (outage != null && !outage.nextTry().hasPassed()) {
+        continue;
+      }
+      long began = System.nanoTime();
+      try {
+        rebalance(broker);
+        outages.remove(broker);
+      } catch (UnavailableException e) {
+        if (outage == null) {
+          log.info("The broker at {} is not read for now: {}", broker, Text.describe(e));
+        }
+        // A broker that hangs gets a third of the time at most, so that the others are still read.
+        outages.put(broker, new Outage(e, Deadline.after(Duration.ofNanos(2 * (System.nanoTime() - began)))));
+      }
+    }
+    nextRound = Deadline.after(cluster.settings.heartbeat);
+  }
+
+  private void lookUp() {
+    try {
+      List<Queue> own = readable(topic);
+      queues = own.isEmpty() ? own : Stream.concat(own.stream(), readable(group.retryTopic()).stream()).toList();
+    } finally {
+      nextLookUp = Deadline.after(cluster.settings.heartbeat.multipliedBy(5));
+    }
+    for (Queue queue : List.copyOf(readers.keySet())) {
+      if (!queues.contains(queue)) {
+        drop(queue);
+      }
+    }
+  }
+
+  private List<Queue> readable(String name) {
+    return topics.find(name, group.deadline()).map(Topics.Route::readable).orElse(List.of());
+  }
+
+  private void rebalance(String broker) {
+    List<String> members = group.join(broker);
+    if (!members.contains(cluster.clientId)) {
+      throw new Failures.Missing(cluster.name, "consumer group", groupName);
+    }
+    // Members that read another topic would leave their share of this one unread.
+    List<String> peers = members.stream().filter(id -> !id.startsWith(OURS) || id.startsWith(OURS + topic + "@")).toList();
+    Set<Queue> share = new HashSet<>(share(topic, peers));
+    share.addAll(share(group.retryTopic(), members));
+    share.removeIf(queue -> !queue.address().equals(broker));
+
+    Set<Queue> wanted = new HashSet<>(share);
+    wanted.addAll(heldOn(broker));
+    Deadline lockedUntil = Deadline.after(LOCK_LIFE);
+    Set<Queue> granted = ordered ? group.lock(broker, wanted) : wanted;
+    for (Queue queue : wanted) {
+      if (granted.contains(queue)) {
+        hold(queue, share.contains(queue), ordered ? lockedUntil : null);
+      } else {
+        drop(queue);
+      }
+    }
+    List<Queue> released = granted.stream().filter(queue -> !readers.containsKey(queue)).toList();
+    if (ordered && !released.isEmpty()) {
+      group.unlock(broker, released);
+    }
+  }
+
+  /** A locked queue is handed over only once all that was delivered from it is settled. */
+  private void hold(Queue queue, boolean isOurs, @Nullable Deadline lockedUntil) {
+    QueueReader reader = readers.get(queue);
+    if (reader != null) {
+      reader.commit();
+      if (reader.isLost() || ((!isOurs || reader.isLeaving()) && (reader.leave() || !ordered))) {
+        drop(queue);
+        reader = null;
+      }
+    }
+    if (reader == null && isOurs) {
+      reader = new QueueReader(group, queue, onArrival);
+      readers.put(queue, reader);
+    }
+    if (reader != null && lockedUntil != null) {
+      reader.lockedUntil(lockedUntil);
+    }
+  }
+
+  /** Divides queues as RocketMQ's own consumers do by default, so that they can share a group. */
+  private List<Queue> share(String name, List<String> members) {
+    List<Queue> all = queues.stream().filter(queue -> queue.topic().equals(name)).toList();
+    if (all.isEmpty()) {
+      return all;
+    }
+    List<MessageQueue> ours =
+        new AllocateMessageQueueAveragely().allocate(groupName, cluster.clientId, all.stream().map(Queue::toNative).toList(), members);
+    return all.stream().filter(queue -> ours.contains(queue.toNative())).toList();
+  }
+
+  private List<Queue> heldOn(String broker) {
+    return readers.keySet().stream().filter(queue -> queue.address().equals(broker)).toList();
+  }
+
+  private void drop(Queue queue) {
+    QueueReader reader = readers.remove(queue);
+    if (reader != null) {
+      reader.lose();
+    }
+  }
+
+  private UnavailableException noQueue() {
+    return new UnavailableException(
+        cluster.name + " lists no readable queue of " + topic + ". Its brokers are down, or it is deleted.");
+  }
+}

@@ -1,0 +1,128 @@
+package dev.onceward.rocketmq;
+
+import dev.onceward.Envelope;
+import dev.onceward.UnavailableException;
+import dev.onceward.internal.Deadline;
+import dev.onceward.internal.broker.Failures;
+import dev.onceward.internal.broker.Wire;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ThreadLocalRandom;
+import org.apache.rocketmq.common.message.MessageConst;
+import org.apache.rocketmq.common.message.MessageDecoder;
+import org.apache.rocketmq.common.sysflag.MessageSysFlag;
+import org.apache.rocketmq.remoting.protocol.RemotingCommand;
+import org.apache.rocketmq.remoting.protocol.RequestCode;
+import org.apache.rocketmq.remoting.protocol.header.SendMessageRequestHeader;
+import org.apache.rocketmq.remoting.protocol.header.SendMessageResponseHeader;
+import org.jspecify.annotations.Nullable;
+
+/** Sends single messages, each to the queue of its order key. It is thread-safe. */
+final class Producer {
+  private static final Duration ROUTE_LIFE = Duration.ofSeconds(30);
+
+  /** A message that has passed every check that needs no broker. */
+  record Checked(Envelope message, String topic, Map<String, String> properties) {}
+
+  /** A message that is on its way. */
+  record Sent(Queue queue, CompletableFuture<RemotingCommand> answer, Deadline limit) {}
+
+  private record Known(List<Queue> queues, Deadline until) {}
+
+  private final Cluster cluster;
+  private final Topics topics;
+  private final String group;
+  private final @Nullable String fixedTopic;
+  private final boolean creates;
+  private final Duration timeout;
+  private final Map<String, Known> routes = new ConcurrentHashMap<>();
+
+  Producer(Cluster cluster, String group, @Nullable String topic, boolean creates, Duration timeout) {
+    this.cluster = cluster;
+    this.topics = new Topics(cluster);
+    this.group = group;
+    this.fixedTopic = topic;
+    this.creates = creates;
+    this.timeout = timeout;
+  }
+
+  Checked check(Envelope message) {
+    if (message.size() > cluster.settings.maxMessageSize) {
+      throw new IllegalArgumentException(
+          "The message's body has %d bytes. The setting maxMessageSize allows %d."
+              .formatted(message.size(), cluster.settings.maxMessageSize));
+    }
+    return new Checked(message, Names.topic(Wire.topicOf(message, fixedTopic)), Format.properties(message));
+  }
+
+  Sent send(Checked checked) {
+    List<Queue> queues = queues(checked.topic());
+    int hash =
+        checked.message().orderKey().map(String::hashCode).orElseGet(ThreadLocalRandom.current()::nextInt);
+    // The client's SelectMessageQueueByHash chooses the same queue.
+    Queue queue = queues.get(Math.abs(hash % queues.size()));
+    boolean half = checked.properties().containsKey(MessageConst.PROPERTY_TRANSACTION_PREPARED);
+
+    SendMessageRequestHeader header = new SendMessageRequestHeader();
+    header.setProducerGroup(group);
+    header.setTopic(queue.topic());
+    header.setBrokerName(queue.brokerName());
+    header.setQueueId(queue.id());
+    header.setDefaultTopic(queue.topic()); // With the usual template, a send would create topics.
+    header.setDefaultTopicQueueNums(cluster.settings.newTopicQueues);
+    header.setSysFlag(half ? MessageSysFlag.TRANSACTION_PREPARED_TYPE : 0);
+    header.setFlag(0);
+    header.setBornTimestamp(System.currentTimeMillis());
+    header.setProperties(MessageDecoder.messageProperties2String(checked.properties()));
+    RemotingCommand request = Cluster.request(RequestCode.SEND_MESSAGE, header, Format.body(checked.message()));
+    Deadline limit = Deadline.after(timeout);
+    return new Sent(queue, cluster.ask(queue.address(), request, limit), limit);
+  }
+
+  SendMessageResponseHeader confirm(Sent sent) {
+    try {
+      RemotingCommand response = cluster.await(sent.queue().address(), sent.answer(), sent.limit());
+      return Cluster.header(response, SendMessageResponseHeader.class);
+    } catch (RuntimeException e) {
+      routes.remove(sent.queue().topic());
+      throw e instanceof UnavailableException ? Failures.unconfirmed(cluster.name, e) : e;
+    }
+  }
+
+  void probe() {
+    Deadline limit = Cluster.connectDeadline();
+    cluster.logInToAny(
+        fixedTopic == null ? topics.brokers(limit) : Topics.addresses(lookUp(fixedTopic, limit)), limit);
+  }
+
+  private List<Queue> queues(String topic) {
+    Known known = routes.get(topic);
+    if (known != null && !known.until().hasPassed()) {
+      return known.queues();
+    }
+    try {
+      return lookUp(topic, Cluster.connectDeadline());
+    } catch (UnavailableException e) {
+      if (known == null) {
+        throw e;
+      }
+      return remember(topic, known.queues()); // Brokers work on while the name servers are down.
+    }
+  }
+
+  private List<Queue> lookUp(String topic, Deadline limit) {
+    List<Queue> queues = topics.require(topic, creates, limit).writable();
+    if (queues.isEmpty()) {
+      throw new UnavailableException(cluster.name + " has no writable queue of " + topic + ".");
+    }
+    return remember(topic, queues);
+  }
+
+  private List<Queue> remember(String topic, List<Queue> queues) {
+    routes.put(topic, new Known(queues, Deadline.after(ROUTE_LIFE)));
+    return queues;
+  }
+}

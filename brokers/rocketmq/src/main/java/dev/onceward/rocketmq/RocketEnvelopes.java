@@ -1,0 +1,18 @@
+package dev.onceward.rocketmq;
+
+import dev.onceward.Envelope;
+import org.apache.rocketmq.common.message.MessageExt;
+
+/** For those who keep their own RocketMQ listener. */
+public final class RocketEnvelopes {
+  private RocketEnvelopes() {}
+
+  /**
+   * Returns the envelope of a message that a consumer got. Its id is the one that a {@link
+   * RocketSink} or a CloudEvent gave, and else the producer's {@code UNIQ_KEY}. A copy from the
+   * retry topic keeps that id, and has no position.
+   */
+  public static Envelope of(MessageExt message) {
+    return Format.envelope(message);
+  }
+}

@@ -1,0 +1,230 @@
+package dev.onceward.rocketmq;
+
+import dev.onceward.AtomicInbox;
+import dev.onceward.BusyException;
+import dev.onceward.Codec;
+import dev.onceward.ConflictException;
+import dev.onceward.Effect;
+import dev.onceward.Envelope;
+import dev.onceward.Outcome;
+import dev.onceward.Reply;
+import dev.onceward.UnavailableException;
+import dev.onceward.internal.Deadline;
+import dev.onceward.internal.Text;
+import java.nio.ByteBuffer;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.concurrent.ArrayBlockingQueue;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.ScheduledExecutorService;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import org.apache.rocketmq.common.ThreadFactoryImpl;
+import org.apache.rocketmq.common.message.MessageConst;
+import org.apache.rocketmq.common.message.MessageDecoder;
+import org.apache.rocketmq.common.message.MessageExt;
+import org.apache.rocketmq.common.sysflag.MessageSysFlag;
+import org.apache.rocketmq.remoting.protocol.RemotingCommand;
+import org.apache.rocketmq.remoting.protocol.RequestCode;
+import org.apache.rocketmq.remoting.protocol.header.CheckTransactionStateRequestHeader;
+import org.apache.rocketmq.remoting.protocol.header.EndTransactionRequestHeader;
+import org.apache.rocketmq.remoting.protocol.header.SendMessageResponseHeader;
+import org.apache.rocketmq.remoting.protocol.heartbeat.ProducerData;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Sends transactional messages: consumers see one only if your work has committed.
+ *
+ * <p>The work commits together with a record in the inbox. A broker that has not heard the outcome
+ * checks back with any member of the group, which claims the same key with an abort marker. So it
+ * waits for a transaction that is open, and after it has rolled a message back, no transaction can
+ * commit for that message.
+ *
+ * <p>Make one with {@link RocketSink.Builder#transactional}, and keep it open: a broker gives up on
+ * a message after 15 check-backs. It is thread-safe.
+ *
+ * @param <C> the transaction
+ */
+public final class RocketTransactions<C> implements AutoCloseable {
+  private static final Logger log = LoggerFactory.getLogger(RocketTransactions.class);
+
+  /** How long a broker keeps messages by default, and so may ask about them. */
+  private static final Duration MIN_RETENTION = Duration.ofDays(3);
+
+  /** Where a broker keeps a message that it hides until it is told the outcome. */
+  private record Half(String broker, String brokerName, long logOffset, long queueOffset, boolean checked) {}
+
+  private final Cluster cluster;
+  private final Producer producer;
+  private final String group;
+  private final AtomicInbox<C> inbox;
+  private final ScheduledExecutorService heart =
+      Executors.newSingleThreadScheduledExecutor(new ThreadFactoryImpl("onceward-rocketmq-heart-", true));
+  private final ExecutorService checkers =
+      new ThreadPoolExecutor(
+          2, 2, 0, TimeUnit.SECONDS, new ArrayBlockingQueue<>(2000), new ThreadFactoryImpl("onceward-rocketmq-check-", true));
+  private Collection<String> brokers = List.of();
+  private boolean cutOff;
+
+  private RocketTransactions(Cluster cluster, Producer producer, String group, AtomicInbox<C> inbox) {
+    this.cluster = cluster;
+    this.producer = producer;
+    this.group = group;
+    this.inbox = inbox;
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // A beat logs its own failure.
+  static <C> RocketTransactions<C> start(Cluster cluster, Producer producer, String group, AtomicInbox<C> inbox) {
+    if (inbox.retention().orElse(MIN_RETENTION).compareTo(MIN_RETENTION) < 0) {
+      throw new IllegalArgumentException(
+          "The inbox's retention must be 3 days or more: a check-back that finds no record rolls its message back.");
+    }
+    RocketTransactions<C> sender = new RocketTransactions<>(cluster, producer, group, inbox);
+    cluster.listen(RequestCode.CHECK_TRANSACTION_STATE, sender.checkers, sender::checkBack);
+    sender.heart.scheduleWithFixedDelay(sender::beat, 0, cluster.settings.heartbeat.toMillis(), TimeUnit.MILLISECONDS);
+    return sender;
+  }
+
+  /**
+   * Stores {@code message} hidden on the broker, runs {@code work} in a transaction, and releases
+   * the message if that commits.
+   *
+   * <p>If it throws, call it again with the same message. The work commits at most once for a topic
+   * and an id. If it already has, the message is delivered again, and the work does not run.
+   *
+   * @return whether the work ran now. Either way it has committed.
+   * @throws E the work's own exception, after a rollback
+   * @throws BusyException if a check-back rolled the message back before the work began
+   * @throws ConflictException if the id has committed with other content
+   * @throws UnavailableException if the broker or the database is down
+   */
+  public <E extends Exception> Outcome send(Envelope message, Effect<C, E> work) throws E {
+    Producer.Checked checked = producer.check(message);
+    Attempt attempt = firstNotAborted(Attempt.first(checked));
+    Half half = prepare(checked, attempt);
+    Reply<String> reply;
+    try {
+      reply =
+          inbox.call(
+              attempt.key(),
+              Codec.string(),
+              transaction -> {
+                work.run(transaction);
+                return attempt.digest();
+              });
+    } catch (Exception e) {
+      // A twin is at work or the database is down: asking it again now would only wait again.
+      if (!(e instanceof BusyException || e instanceof UnavailableException)) {
+        resolve(half, attempt);
+      }
+      throw e;
+    }
+    end(half, attempt, reply.value());
+    if (reply.value().equals(Attempt.ABORTED)) {
+      throw new BusyException("Message " + attempt.key() + " was rolled back before its work began. Send it again.");
+    }
+    if (!reply.value().equals(attempt.digest())) {
+      throw new ConflictException("Message " + attempt.key() + " has committed with other content.");
+    }
+    return reply.outcome();
+  }
+
+  /** Stops answering check-backs. The inbox stays open. */
+  @Override
+  public void close() {
+    heart.shutdownNow();
+    checkers.shutdownNow();
+    cluster.close();
+  }
+
+  private Attempt firstNotAborted(Attempt first) {
+    Attempt attempt = first;
+    while (inbox.lookup(attempt.key()).isPresent() && verdict(attempt).equals(Attempt.ABORTED)) {
+      attempt = attempt.next();
+    }
+    return attempt;
+  }
+
+  private Half prepare(Producer.Checked checked, Attempt attempt) {
+    checked.properties().put(Format.TRANSACTION, attempt.property());
+    checked.properties().put(MessageConst.PROPERTY_TRANSACTION_PREPARED, "true");
+    checked.properties().put(MessageConst.PROPERTY_PRODUCER_GROUP, group);
+    Producer.Sent sent = producer.send(checked);
+    SendMessageResponseHeader stored = producer.confirm(sent);
+    // The broker's id of a message ends with its place in the log, in 16 hex digits.
+    String id = stored.getMsgId();
+    long logOffset = Long.parseLong(id.substring(id.length() - 16), 16);
+    return new Half(sent.queue().address(), sent.queue().brokerName(), logOffset, stored.getQueueOffset(), false);
+  }
+
+  /** Waits for an open transaction, and returns a record that can no longer change. */
+  private String verdict(Attempt attempt) {
+    return inbox.call(attempt.key(), Codec.string(), transaction -> Attempt.ABORTED).value();
+  }
+
+  private void resolve(Half half, Attempt attempt) {
+    try {
+      end(half, attempt, verdict(attempt));
+    } catch (RuntimeException e) {
+      log.warn("The outcome of {} is left to the next check-back: {}", attempt.key(), Text.describe(e));
+    }
+  }
+
+  private void end(Half half, Attempt attempt, String verdict) {
+    EndTransactionRequestHeader header = new EndTransactionRequestHeader();
+    header.setTopic(attempt.topic());
+    header.setBrokerName(half.brokerName());
+    header.setProducerGroup(group);
+    header.setMsgId(attempt.id());
+    header.setCommitLogOffset(half.logOffset());
+    header.setTranStateTableOffset(half.queueOffset());
+    header.setFromTransactionCheck(half.checked());
+    header.setCommitOrRollback(
+        verdict.equals(attempt.digest()) ? MessageSysFlag.TRANSACTION_COMMIT_TYPE : MessageSysFlag.TRANSACTION_ROLLBACK_TYPE);
+    try {
+      cluster.call(half.broker(), Cluster.request(RequestCode.END_TRANSACTION, header), soon());
+    } catch (RuntimeException e) {
+      log.warn("The broker will have to ask for the outcome of {}: {}", attempt.key(), Text.describe(e));
+    }
+  }
+
+  private void checkBack(String broker, RemotingCommand request) {
+    CheckTransactionStateRequestHeader header = Cluster.header(request, CheckTransactionStateRequestHeader.class);
+    MessageExt message = MessageDecoder.decode(ByteBuffer.wrap(request.getBody()), false);
+    Half half = new Half(broker, header.getBrokerName(), header.getCommitLogOffset(), header.getTranStateTableOffset(), true);
+    Attempt.of(message)
+        .ifPresentOrElse(
+            attempt -> resolve(half, attempt),
+            () -> log.warn("Another kind of producer uses the group {}. Its check-back is not answered.", group));
+  }
+
+  /** A broker asks only members that it knows, and any broker may hold a dead member's message. */
+  private void beat() {
+    ProducerData role = new ProducerData();
+    role.setGroupName(group);
+    boolean wasCutOff = cutOff;
+    cutOff = false;
+    contact(() -> brokers = new Topics(cluster).brokers(soon()), wasCutOff);
+    for (String broker : brokers) {
+      contact(() -> cluster.call(broker, cluster.heartbeat(roles -> roles.getProducerDataSet().add(role)), soon()), wasCutOff);
+    }
+  }
+
+  private void contact(Runnable request, boolean quietly) {
+    try {
+      request.run();
+    } catch (RuntimeException e) {
+      cutOff = true;
+      if (!quietly && !heart.isShutdown()) {
+        log.warn("Check-backs for {} may not arrive: {}", group, Text.describe(e));
+      }
+    }
+  }
+
+  private Deadline soon() {
+    return Deadline.after(cluster.settings.requestTimeout);
+  }
+}

@@ -1,0 +1,9 @@
+package dev.onceward.rocketmq;
+
+import dev.onceward.contract.BrokerContract;
+
+class RocketContractTest extends BrokerContract {
+  RocketContractTest() {
+    super(new RocketBroker());
+  }
+}
