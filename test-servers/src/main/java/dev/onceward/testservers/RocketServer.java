@@ -47,7 +47,7 @@ public final class RocketServer implements BrokerServer, AutoCloseable {
       mappedFileSizeCommitLog=16777216
       mappedFileSizeConsumeQueue=200000
       mappedFileSizeTimerLog=1048576
-      timerWheelEnable=false
+      timerFlushIntervalMs=3600000
       maxHashSlotNum=10000
       maxIndexNum=40000
       diskMaxUsedSpaceRatio=95

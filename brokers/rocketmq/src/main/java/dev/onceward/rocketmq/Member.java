@@ -1,5 +1,6 @@
 package dev.onceward.rocketmq;
 
+import dev.onceward.OncewardException;
 import dev.onceward.UnavailableException;
 import dev.onceward.internal.Deadline;
 import dev.onceward.internal.Text;
@@ -42,6 +43,7 @@ final class Member {
   private Deadline nextRound = Deadline.after(Duration.ZERO);
   private Deadline nextLookUp = Deadline.after(Duration.ZERO);
   private boolean ordered;
+  private boolean joined;
 
   Member(String address, Settings settings, String topic, String groupName, Runnable onArrival) {
     this.cluster = new Cluster(address, settings, OURS + topic + "@");
@@ -65,6 +67,7 @@ final class Member {
     round();
     requireAnyBroker();
     group.limit(null);
+    joined = true;
   }
 
   List<QueueReader> readers() {
@@ -163,6 +166,8 @@ final class Member {
         if (outage == null) {
           log.info("The broker at {} is not read for now: {}", broker, Text.describe(e));
         }
+        // It may come back without its newest messages, and give their offsets to others.
+        heldOn(broker).forEach(this::drop);
         // A broker that hangs gets a third of the time at most, so that the others are still read.
         outages.put(broker, new Outage(e, Deadline.after(Duration.ofNanos(2 * (System.nanoTime() - began)))));
       }
@@ -191,7 +196,8 @@ final class Member {
   private void rebalance(String broker) {
     List<String> members = group.join(broker);
     if (!members.contains(cluster.clientId)) {
-      throw new Failures.Missing(cluster.name, "consumer group", groupName);
+      OncewardException missing = new Failures.Missing(cluster.name, "consumer group", groupName);
+      throw joined ? new UnavailableException("This member is not in its group.", missing) : missing;
     }
     // Members that read another topic would leave their share of this one unread.
     List<String> peers = members.stream().filter(id -> !id.startsWith(OURS) || id.startsWith(OURS + topic + "@")).toList();

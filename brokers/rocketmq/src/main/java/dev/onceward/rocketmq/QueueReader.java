@@ -106,17 +106,16 @@ final class QueueReader {
     }
     stalled = false;
     long offset = settledUpTo();
-    if (offset == committed) {
-      return;
+    if (offset != committed) {
+      group.commit(queue, offset);
+      committed = offset;
     }
-    group.commit(queue, offset);
-    committed = offset;
-    Map.Entry<Long, Long> first = logOffsets.firstEntry();
-    logOffsets.headMap(offset).clear();
+    Map.Entry<Long, Long> first = logOffsets.headMap(offset, false).firstEntry();
     // No commit is conditional, so the topic may have been made again just before this one.
     if (first != null && !isStillThere(first.getKey(), first.getValue())) {
       startOver();
     }
+    logOffsets.headMap(offset).clear();
   }
 
   /** Delivers no more, and returns whether all that it delivered is settled. */
