@@ -1,22 +1,14 @@
 package dev.onceward.testservers;
 
-import static java.nio.charset.StandardCharsets.US_ASCII;
-
 import java.io.IOException;
-import java.io.OutputStream;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.GeneralSecurityException;
-import java.security.KeyStore;
-import java.security.cert.Certificate;
 import java.util.ArrayList;
-import java.util.Base64;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A NATS server with JetStream. */
 public final class NatsServer implements BrokerServer {
-  private static final String STORE_PASSWORD = "store-password";
   private static @Nullable NatsServer shared;
 
   private final int port = Loopback.freePort();
@@ -44,7 +36,7 @@ public final class NatsServer implements BrokerServer {
   public static NatsServer secured(String user, String password) {
     Workspace workspace = Workspace.create("nats-tls");
     try {
-      makeCertificate(workspace);
+      Certificates.make(workspace);
     } catch (IOException | GeneralSecurityException e) {
       throw new IllegalStateException("The certificate could not be made.", e);
     }
@@ -64,7 +56,7 @@ public final class NatsServer implements BrokerServer {
   }
 
   public String trustStorePassword() {
-    return STORE_PASSWORD;
+    return Certificates.STORE_PASSWORD;
   }
 
   @Override
@@ -75,33 +67,5 @@ public final class NatsServer implements BrokerServer {
   @Override
   public ServerProcess process() {
     return process;
-  }
-
-  private static void makeCertificate(Workspace workspace)
-      throws IOException, GeneralSecurityException {
-    List<String> command = new ArrayList<>();
-    command.add(Path.of(System.getProperty("java.home"), "bin", "keytool").toString());
-    command.addAll(List.of("-genkeypair", "-keyalg", "EC", "-alias", "nats", "-dname", "CN=nats"));
-    command.addAll(List.of("-ext", "san=ip:" + Loopback.HOST));
-    command.addAll(List.of("-keystore", "server.p12", "-storepass", STORE_PASSWORD));
-    workspace.run(command);
-
-    char[] password = STORE_PASSWORD.toCharArray();
-    KeyStore keys = KeyStore.getInstance(workspace.dir().resolve("server.p12").toFile(), password);
-    Certificate certificate = keys.getCertificate("nats");
-    workspace.write("cert.pem", pem("CERTIFICATE", certificate.getEncoded()));
-    workspace.write("key.pem", pem("PRIVATE KEY", keys.getKey("nats", password).getEncoded()));
-
-    KeyStore trust = KeyStore.getInstance("PKCS12");
-    trust.load(null, null);
-    trust.setCertificateEntry("nats", certificate);
-    try (OutputStream out = Files.newOutputStream(workspace.dir().resolve("trust.p12"))) {
-      trust.store(out, password);
-    }
-  }
-
-  private static String pem(String kind, byte[] der) {
-    String lines = Base64.getMimeEncoder(64, "\n".getBytes(US_ASCII)).encodeToString(der);
-    return "-----BEGIN " + kind + "-----\n" + lines + "\n-----END " + kind + "-----\n";
   }
 }

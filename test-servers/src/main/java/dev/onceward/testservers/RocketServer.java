@@ -5,7 +5,9 @@ import java.io.UncheckedIOException;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.security.GeneralSecurityException;
 import java.util.List;
+import java.util.stream.Stream;
 import javax.tools.ToolProvider;
 import org.jspecify.annotations.Nullable;
 
@@ -25,11 +27,19 @@ public final class RocketServer implements BrokerServer, AutoCloseable {
 
         public static void main(String[] args) throws Exception {
           var broker = BrokerStartup.start(BrokerStartup.createBrokerController(args));
-          while (broker.getBrokerOuterAPI().getBrokerClusterInfo().getBrokerAddrTable().isEmpty()) {
+          while (!isListed(broker)) {
             broker.registerBrokerAll(true, false, true);
             Thread.sleep(50);
           }
           System.out.println("The broker has registered.");
+        }
+
+        static boolean isListed(org.apache.rocketmq.broker.BrokerController broker) {
+          try {
+            return !broker.getBrokerOuterAPI().getBrokerClusterInfo().getBrokerAddrTable().isEmpty();
+          } catch (Exception notYet) {
+            return false;
+          }
         }
       }
       """;
@@ -60,6 +70,7 @@ public final class RocketServer implements BrokerServer, AutoCloseable {
       transactionTimeOut=1000
       transactionOpBatchInterval=100
       transactionCheckMax=1000
+      transactionMetricFlushInterval=1000
       """;
 
   private static final String LOGIN =
@@ -74,18 +85,26 @@ public final class RocketServer implements BrokerServer, AutoCloseable {
 
   private final Workspace workspace = Workspace.create("rocketmq");
   private final String classpath = workspace.dir() + ":" + JvmServers.classpath("rocketmq");
+  private final List<String> tlsOptions;
   private final String address;
   private final ServerProcess broker;
 
-  private RocketServer(String moreSettings) {
+  private RocketServer(String moreSettings, boolean tls) {
+    // By default each listener spends seconds on an RSA key of its own.
+    tlsOptions = tls ? enforceTls() : List.of("-Dtls.server.mode=disabled");
     int port = Loopback.freePort();
     address = Loopback.HOST + ":" + port;
     workspace.write("rmq.logback.xml", "<configuration><root level=\"OFF\"/></configuration>");
-    Path names = workspace.write("names.properties", "listenPort=" + port + "\nbindAddress=" + Loopback.HOST);
-    LoggedProcess nameServer = workspace.start(command("org.apache.rocketmq.namesrv.NamesrvStartup", names));
+    Path names =
+        workspace.write(
+            "names.properties", "listenPort=" + port + "\nbindAddress=" + Loopback.HOST);
+    LoggedProcess nameServer =
+        workspace.start(command("org.apache.rocketmq.namesrv.NamesrvStartup", names));
     compileLauncher();
     nameServer.awaitOutput("boot success");
-    String settings = BROKER.formatted(address, Loopback.HOST, brokerPort(), workspace.dir(), "1s ".repeat(18).strip());
+    String settings =
+        BROKER.formatted(
+            address, Loopback.HOST, brokerPort(), workspace.dir(), "1s ".repeat(18).strip());
     Path file = workspace.write("broker.properties", settings + moreSettings);
     // An orderly shutdown takes 12 seconds.
     broker = new ServerProcess(workspace, command("Launcher", file), "has registered", "KILL");
@@ -94,14 +113,14 @@ public final class RocketServer implements BrokerServer, AutoCloseable {
   /** Returns this JVM's server, which is started on first use. */
   public static synchronized RocketServer shared() {
     if (shared == null) {
-      shared = new RocketServer("");
+      shared = new RocketServer("", false);
     }
     return shared;
   }
 
-  /** Starts a server of its own, whose broker admits only this user. */
+  /** Starts a server of its own, which speaks only TLS, and whose broker admits only this user. */
   public static RocketServer withLogin(String user, String password) {
-    return new RocketServer(LOGIN.formatted(user, password));
+    return new RocketServer(LOGIN.formatted(user, password), true);
   }
 
   @Override
@@ -127,12 +146,33 @@ public final class RocketServer implements BrokerServer, AutoCloseable {
             "-Djava.io.tmpdir=" + workspace.dir(),
             // Where it would look for name servers on the web.
             "-Drocketmq.namesrv.domain=" + Loopback.HOST + ":" + Loopback.freePort());
-    return JvmServers.command(classpath, options, main, "-c", settings.toString());
+    return JvmServers.command(
+        classpath,
+        Stream.concat(options.stream(), tlsOptions.stream()).toList(),
+        main,
+        "-c",
+        settings.toString());
+  }
+
+  private List<String> enforceTls() {
+    try {
+      Certificates.make(workspace);
+    } catch (IOException | GeneralSecurityException e) {
+      throw new IllegalStateException(e);
+    }
+    return List.of(
+        "-Dtls.enable=true",
+        "-Dtls.server.mode=enforcing",
+        "-Dtls.test.mode.enable=false",
+        "-Dtls.server.certPath=cert.pem",
+        "-Dtls.server.keyPath=key.pem");
   }
 
   private void compileLauncher() {
     String source = workspace.write("Launcher.java", LAUNCHER).toString();
-    if (ToolProvider.getSystemJavaCompiler().run(null, null, null, "-proc:none", "-cp", classpath, source) != 0) {
+    if (ToolProvider.getSystemJavaCompiler()
+            .run(null, null, null, "-proc:none", "-cp", classpath, source)
+        != 0) {
       throw new IllegalStateException("The broker's launcher does not compile.");
     }
     try {

@@ -27,7 +27,8 @@ record Attempt(String topic, String id, int number, String digest) {
     String content =
         MessageDecoder.messageProperties2String(new TreeMap<>(checked.properties()))
             + digest(checked.message().body());
-    return new Attempt(checked.topic(), checked.message().id().orElseThrow(), 1, digest(content.getBytes(UTF_8)));
+    return new Attempt(
+        checked.topic(), checked.message().id().orElseThrow(), 1, digest(content.getBytes(UTF_8)));
   }
 
   /** Returns nothing for the half message of a producer that is not ours. */
@@ -35,7 +36,9 @@ record Attempt(String topic, String id, int number, String digest) {
     Matcher property = PROPERTY.matcher(String.valueOf(half.getProperty(Format.TRANSACTION)));
     String id = half.getProperty(Wire.ID);
     return id != null && property.matches()
-        ? Optional.of(new Attempt(half.getTopic(), id, Integer.parseInt(property.group(1)), property.group(2)))
+        ? Optional.of(
+            new Attempt(
+                half.getTopic(), id, Integer.parseInt(property.group(1)), property.group(2)))
         : Optional.empty();
   }
 

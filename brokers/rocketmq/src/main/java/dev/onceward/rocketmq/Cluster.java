@@ -197,7 +197,8 @@ final class Cluster implements AutoCloseable {
   private OncewardException failure(RemotingCommand response) {
     String reason =
         " (code %d): %s"
-            .formatted(response.getCode(), Text.printable(String.valueOf(response.getRemark()), 500));
+            .formatted(
+                response.getCode(), Text.printable(String.valueOf(response.getRemark()), 500));
     return switch (response.getCode()) {
       case ResponseCode.MESSAGE_ILLEGAL,
           ResponseCode.INVALID_PARAMETER,

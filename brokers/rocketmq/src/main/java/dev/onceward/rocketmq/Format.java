@@ -76,21 +76,31 @@ final class Format {
     headers.keySet().removeIf(Format::isReserved);
     headers.remove(MessageConst.PROPERTY_KEYS, id);
     byte[] body =
-        properties.containsKey(EMPTY) || message.getBody() == null ? new byte[0] : message.getBody();
+        properties.containsKey(EMPTY) || message.getBody() == null
+            ? new byte[0]
+            : message.getBody();
     String topic = message.getTopic();
     if (topic.startsWith(MixAll.RETRY_GROUP_TOPIC_PREFIX)) {
       topic = properties.getOrDefault(MessageConst.PROPERTY_RETRY_TOPIC, topic);
     }
     // Queue offsets start again in a topic that is made again. The broker's log does not.
     String position =
-        message.getBrokerName() + ":" + message.getCommitLogOffset() + ":" + message.getStoreTimestamp();
+        message.getBrokerName()
+            + ":"
+            + message.getCommitLogOffset()
+            + ":"
+            + message.getStoreTimestamp();
     return Wire.received(headers, body, id, properties.get(MessageConst.PROPERTY_SHARDING_KEY))
         .topic(topic)
         // A copy that a consumer sent back does not know where the first one was.
         .position(properties.containsKey(MessageConst.PROPERTY_RETRY_TOPIC) ? null : position)
         .origin(
             "%s, queue %d on %s, offset %d"
-                .formatted(message.getTopic(), message.getQueueId(), message.getBrokerName(), message.getQueueOffset()))
+                .formatted(
+                    message.getTopic(),
+                    message.getQueueId(),
+                    message.getBrokerName(),
+                    message.getQueueOffset()))
         .build();
   }
 

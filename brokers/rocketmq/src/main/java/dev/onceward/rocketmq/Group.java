@@ -89,7 +89,8 @@ final class Group {
     RemotingCommand response = call(broker, request, ResponseCode.SYSTEM_ERROR);
     return response.getCode() == ResponseCode.SYSTEM_ERROR // That is how it says "nobody".
         ? List.of()
-        : GetConsumerListByGroupResponseBody.decode(response.getBody(), GetConsumerListByGroupResponseBody.class)
+        : GetConsumerListByGroupResponseBody.decode(
+                response.getBody(), GetConsumerListByGroupResponseBody.class)
             .getConsumerIdList()
             .stream()
             .distinct()
@@ -111,9 +112,16 @@ final class Group {
     body.setClientId(cluster.clientId);
     body.setMqSet(toNative(queues));
     RemotingCommand response =
-        call(broker, Cluster.request(RequestCode.LOCK_BATCH_MQ, new LockBatchMqRequestHeader(), body.encode()));
-    Set<MessageQueue> locked = LockBatchResponseBody.decode(response.getBody(), LockBatchResponseBody.class).getLockOKMQSet();
-    return queues.stream().filter(queue -> locked.contains(queue.toNative())).collect(Collectors.toSet());
+        call(
+            broker,
+            Cluster.request(
+                RequestCode.LOCK_BATCH_MQ, new LockBatchMqRequestHeader(), body.encode()));
+    Set<MessageQueue> locked =
+        LockBatchResponseBody.decode(response.getBody(), LockBatchResponseBody.class)
+            .getLockOKMQSet();
+    return queues.stream()
+        .filter(queue -> locked.contains(queue.toNative()))
+        .collect(Collectors.toSet());
   }
 
   void unlock(String broker, Collection<Queue> queues) {
@@ -121,7 +129,10 @@ final class Group {
     body.setConsumerGroup(name);
     body.setClientId(cluster.clientId);
     body.setMqSet(toNative(queues));
-    call(broker, Cluster.request(RequestCode.UNLOCK_BATCH_MQ, new UnlockBatchMqRequestHeader(), body.encode()));
+    call(
+        broker,
+        Cluster.request(
+            RequestCode.UNLOCK_BATCH_MQ, new UnlockBatchMqRequestHeader(), body.encode()));
   }
 
   /** Returns the group's committed offset, or {@link #NOWHERE}. */
@@ -130,7 +141,10 @@ final class Group {
     header.setConsumerGroup(name);
     header.setSetZeroIfNotFound(false);
     RemotingCommand response =
-        call(queue.address(), about(queue, RequestCode.QUERY_CONSUMER_OFFSET, header), ResponseCode.QUERY_NOT_FOUND);
+        call(
+            queue.address(),
+            about(queue, RequestCode.QUERY_CONSUMER_OFFSET, header),
+            ResponseCode.QUERY_NOT_FOUND);
     return response.getCode() == ResponseCode.QUERY_NOT_FOUND
         ? NOWHERE
         : Cluster.header(response, QueryConsumerOffsetResponseHeader.class).getOffset();
@@ -144,13 +158,19 @@ final class Group {
   }
 
   long start(Queue queue) {
-    RemotingCommand request = about(queue, RequestCode.GET_MIN_OFFSET, new GetMinOffsetRequestHeader());
-    return Math.max(0, Cluster.header(call(queue.address(), request), GetMinOffsetResponseHeader.class).getOffset());
+    RemotingCommand request =
+        about(queue, RequestCode.GET_MIN_OFFSET, new GetMinOffsetRequestHeader());
+    return Math.max(
+        0,
+        Cluster.header(call(queue.address(), request), GetMinOffsetResponseHeader.class)
+            .getOffset());
   }
 
   long end(Queue queue) {
-    RemotingCommand request = about(queue, RequestCode.GET_MAX_OFFSET, new GetMaxOffsetRequestHeader());
-    return Cluster.header(call(queue.address(), request), GetMaxOffsetResponseHeader.class).getOffset();
+    RemotingCommand request =
+        about(queue, RequestCode.GET_MAX_OFFSET, new GetMaxOffsetRequestHeader());
+    return Cluster.header(call(queue.address(), request), GetMaxOffsetResponseHeader.class)
+        .getOffset();
   }
 
   /** Asks for the messages from {@code offset} on. The broker answers when there are some. */
@@ -161,14 +181,20 @@ final class Group {
 
   /** Returns what is at {@code offset} now. */
   Pull peek(Queue queue, long offset) {
-    return pulled(queue, cluster.ask(queue.address(), pullRequest(queue, offset, 1, false), deadline()));
+    return pulled(
+        queue, cluster.ask(queue.address(), pullRequest(queue, offset, 1, false), deadline()));
   }
 
   Pull pulled(Queue queue, CompletableFuture<RemotingCommand> answer) {
     return Pull.of(
         queue,
         cluster.await(
-            queue.address(), answer, deadline(), ResponseCode.PULL_NOT_FOUND, ResponseCode.PULL_RETRY_IMMEDIATELY, ResponseCode.PULL_OFFSET_MOVED));
+            queue.address(),
+            answer,
+            deadline(),
+            ResponseCode.PULL_NOT_FOUND,
+            ResponseCode.PULL_RETRY_IMMEDIATELY,
+            ResponseCode.PULL_OFFSET_MOVED));
   }
 
   private RemotingCommand pullRequest(Queue queue, long offset, int max, boolean waits) {

@@ -169,7 +169,9 @@ final class Member {
         // It may come back without its newest messages, and give their offsets to others.
         heldOn(broker).forEach(this::drop);
         // A broker that hangs gets a third of the time at most, so that the others are still read.
-        outages.put(broker, new Outage(e, Deadline.after(Duration.ofNanos(2 * (System.nanoTime() - began)))));
+        outages.put(
+            broker,
+            new Outage(e, Deadline.after(Duration.ofNanos(2 * (System.nanoTime() - began)))));
       }
     }
     nextRound = Deadline.after(cluster.settings.heartbeat);
@@ -178,7 +180,10 @@ final class Member {
   private void lookUp() {
     try {
       List<Queue> own = readable(topic);
-      queues = own.isEmpty() ? own : Stream.concat(own.stream(), readable(group.retryTopic()).stream()).toList();
+      queues =
+          own.isEmpty()
+              ? own
+              : Stream.concat(own.stream(), readable(group.retryTopic()).stream()).toList();
     } finally {
       nextLookUp = Deadline.after(cluster.settings.heartbeat.multipliedBy(5));
     }
@@ -197,10 +202,15 @@ final class Member {
     List<String> members = group.join(broker);
     if (!members.contains(cluster.clientId)) {
       OncewardException missing = new Failures.Missing(cluster.name, "consumer group", groupName);
-      throw joined ? new UnavailableException("This member is not in its group.", missing) : missing;
+      throw joined
+          ? new UnavailableException("This member is not in its group.", missing)
+          : missing;
     }
     // Members that read another topic would leave their share of this one unread.
-    List<String> peers = members.stream().filter(id -> !id.startsWith(OURS) || id.startsWith(OURS + topic + "@")).toList();
+    List<String> peers =
+        members.stream()
+            .filter(id -> !id.startsWith(OURS) || id.startsWith(OURS + topic + "@"))
+            .toList();
     Set<Queue> share = new HashSet<>(share(topic, peers));
     share.addAll(share(group.retryTopic(), members));
     share.removeIf(queue -> !queue.address().equals(broker));
@@ -248,7 +258,9 @@ final class Member {
       return all;
     }
     List<MessageQueue> ours =
-        new AllocateMessageQueueAveragely().allocate(groupName, cluster.clientId, all.stream().map(Queue::toNative).toList(), members);
+        new AllocateMessageQueueAveragely()
+            .allocate(
+                groupName, cluster.clientId, all.stream().map(Queue::toNative).toList(), members);
     return all.stream().filter(queue -> ours.contains(queue.toNative())).toList();
   }
 
@@ -265,6 +277,9 @@ final class Member {
 
   private UnavailableException noQueue() {
     return new UnavailableException(
-        cluster.name + " lists no readable queue of " + topic + ". Its brokers are down, or it is deleted.");
+        cluster.name
+            + " lists no readable queue of "
+            + topic
+            + ". Its brokers are down, or it is deleted.");
   }
 }

@@ -40,7 +40,8 @@ final class Producer {
   private final Duration timeout;
   private final Map<String, Known> routes = new ConcurrentHashMap<>();
 
-  Producer(Cluster cluster, String group, @Nullable String topic, boolean creates, Duration timeout) {
+  Producer(
+      Cluster cluster, String group, @Nullable String topic, boolean creates, Duration timeout) {
     this.cluster = cluster;
     this.topics = new Topics(cluster);
     this.group = group;
@@ -55,13 +56,18 @@ final class Producer {
           "The message's body has %d bytes. The setting maxMessageSize allows %d."
               .formatted(message.size(), cluster.settings.maxMessageSize));
     }
-    return new Checked(message, Names.topic(Wire.topicOf(message, fixedTopic)), Format.properties(message));
+    return new Checked(
+        message, Names.topic(Wire.topicOf(message, fixedTopic)), Format.properties(message));
   }
 
   Sent send(Checked checked) {
     List<Queue> queues = queues(checked.topic());
     int hash =
-        checked.message().orderKey().map(String::hashCode).orElseGet(ThreadLocalRandom.current()::nextInt);
+        checked
+            .message()
+            .orderKey()
+            .map(String::hashCode)
+            .orElseGet(ThreadLocalRandom.current()::nextInt);
     // The client's SelectMessageQueueByHash chooses the same queue.
     Queue queue = queues.get(Math.abs(hash % queues.size()));
     boolean half = checked.properties().containsKey(MessageConst.PROPERTY_TRANSACTION_PREPARED);
@@ -77,7 +83,8 @@ final class Producer {
     header.setFlag(0);
     header.setBornTimestamp(System.currentTimeMillis());
     header.setProperties(MessageDecoder.messageProperties2String(checked.properties()));
-    RemotingCommand request = Cluster.request(RequestCode.SEND_MESSAGE, header, Format.body(checked.message()));
+    RemotingCommand request =
+        Cluster.request(RequestCode.SEND_MESSAGE, header, Format.body(checked.message()));
     Deadline limit = Deadline.after(timeout);
     return new Sent(queue, cluster.ask(queue.address(), request, limit), limit);
   }
@@ -95,7 +102,8 @@ final class Producer {
   void probe() {
     Deadline limit = Cluster.connectDeadline();
     cluster.logInToAny(
-        fixedTopic == null ? topics.brokers(limit) : Topics.addresses(lookUp(fixedTopic, limit)), limit);
+        fixedTopic == null ? topics.brokers(limit) : Topics.addresses(lookUp(fixedTopic, limit)),
+        limit);
   }
 
   private List<Queue> queues(String topic) {

@@ -25,7 +25,8 @@ record Pull(List<MessageExt> messages, boolean moved, long next, long start, lon
   static Pull of(Queue queue, RemotingCommand response) {
     PullMessageResponseHeader header = Cluster.header(response, PullMessageResponseHeader.class);
     List<MessageExt> messages = new ArrayList<>();
-    ByteBuffer bytes = ByteBuffer.wrap(response.getBody() == null ? new byte[0] : response.getBody());
+    ByteBuffer bytes =
+        ByteBuffer.wrap(response.getBody() == null ? new byte[0] : response.getBody());
     while (bytes.hasRemaining()) {
       // If the decoder unpacked bodies, a bad one would silently cost the rest of the batch.
       MessageExt message = MessageDecoder.decode(bytes, true, false);
@@ -50,11 +51,14 @@ record Pull(List<MessageExt> messages, boolean moved, long next, long start, lon
   static Optional<String> unpack(MessageExt message) {
     int flags = message.getSysFlag();
     if (MessageSysFlag.check(flags, MessageSysFlag.NEED_UNWRAP_FLAG)) {
-      return Optional.of("It is a batch from a topic with queue.type=BatchCQ, which is not supported.");
+      return Optional.of(
+          "It is a batch from a topic with queue.type=BatchCQ, which is not supported.");
     }
     try {
       if (MessageSysFlag.check(flags, MessageSysFlag.COMPRESSED_FLAG)) {
-        message.setBody(CompressorFactory.getCompressor(MessageSysFlag.getCompressionType(flags)).decompress(message.getBody()));
+        message.setBody(
+            CompressorFactory.getCompressor(MessageSysFlag.getCompressionType(flags))
+                .decompress(message.getBody()));
       }
       return Optional.empty();
     } catch (IOException | RuntimeException e) {

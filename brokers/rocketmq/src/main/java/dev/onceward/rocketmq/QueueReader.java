@@ -29,7 +29,12 @@ final class QueueReader {
   /** How far reading may run ahead of a message that is not settled. */
   private static final int MAX_LEAD = 10_000;
 
-  record Taken(QueueReader reader, long offset, Envelope envelope, Optional<String> defect, boolean isRedelivered)
+  record Taken(
+      QueueReader reader,
+      long offset,
+      Envelope envelope,
+      Optional<String> defect,
+      boolean isRedelivered)
       implements Delivery {
     @Override
     public boolean isRevoked() {
@@ -43,7 +48,9 @@ final class QueueReader {
   private final Deque<MessageExt> fetched = new ArrayDeque<>();
   private final NavigableSet<Long> unsettled = new TreeSet<>();
 
-  /** For each offset that is read and not yet committed, its message's place in the broker's log. */
+  /**
+   * For each offset that is read and not yet committed, its message's place in the broker's log.
+   */
   private final NavigableMap<Long, Long> logOffsets = new TreeMap<>();
 
   private @Nullable CompletableFuture<RemotingCommand> pull;
@@ -88,7 +95,12 @@ final class QueueReader {
       return null;
     }
     Optional<String> defect = Pull.unpack(message);
-    return new Taken(this, message.getQueueOffset(), Format.envelope(message), defect, message.getReconsumeTimes() > 0);
+    return new Taken(
+        this,
+        message.getQueueOffset(),
+        Format.envelope(message),
+        defect,
+        message.getReconsumeTimes() > 0);
   }
 
   void settle(long offset) {
@@ -165,7 +177,11 @@ final class QueueReader {
         fetched.addAll(pulled.messages());
         next = Math.max(next, pulled.next());
       } else if (next < pulled.start()) {
-        log.warn("The broker has dropped offsets {} to {} of {} unread", next, pulled.start() - 1, queue);
+        log.warn(
+            "The broker has dropped offsets {} to {} of {} unread",
+            next,
+            pulled.start() - 1,
+            queue);
         next = pulled.start();
       } else if (next > pulled.end()) {
         startOver();

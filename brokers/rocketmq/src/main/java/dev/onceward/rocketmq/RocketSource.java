@@ -26,7 +26,9 @@ public final class RocketSource implements Source {
   private int turn;
 
   private RocketSource(Builder builder) {
-    member = new Member(builder.address, builder.settings, builder.topic, builder.group, arrivals::release);
+    member =
+        new Member(
+            builder.address, builder.settings, builder.topic, builder.group, arrivals::release);
     creates = builder.creates;
     fromLatest = builder.fromLatest;
   }
@@ -57,7 +59,8 @@ public final class RocketSource implements Source {
         if (!deliveries.isEmpty()) {
           return deliveries;
         }
-      } while (arrivals.tryAcquire(deadline.left().toNanos(), TimeUnit.NANOSECONDS) && !deadline.hasPassed());
+      } while (arrivals.tryAcquire(deadline.left().toNanos(), TimeUnit.NANOSECONDS)
+          && !deadline.hasPassed());
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
     }

@@ -55,21 +55,29 @@ public final class RocketTransactions<C> implements AutoCloseable {
   private static final Duration MIN_RETENTION = Duration.ofDays(3);
 
   /** Where a broker keeps a message that it hides until it is told the outcome. */
-  private record Half(String broker, String brokerName, long logOffset, long queueOffset, boolean checked) {}
+  private record Half(
+      String broker, String brokerName, long logOffset, long queueOffset, boolean checked) {}
 
   private final Cluster cluster;
   private final Producer producer;
   private final String group;
   private final AtomicInbox<C> inbox;
   private final ScheduledExecutorService heart =
-      Executors.newSingleThreadScheduledExecutor(new ThreadFactoryImpl("onceward-rocketmq-heart-", true));
+      Executors.newSingleThreadScheduledExecutor(
+          new ThreadFactoryImpl("onceward-rocketmq-heart-", true));
   private final ExecutorService checkers =
       new ThreadPoolExecutor(
-          2, 2, 0, TimeUnit.SECONDS, new ArrayBlockingQueue<>(2000), new ThreadFactoryImpl("onceward-rocketmq-check-", true));
+          2,
+          2,
+          0,
+          TimeUnit.SECONDS,
+          new ArrayBlockingQueue<>(2000),
+          new ThreadFactoryImpl("onceward-rocketmq-check-", true));
   private Collection<String> brokers = List.of();
   private boolean cutOff;
 
-  private RocketTransactions(Cluster cluster, Producer producer, String group, AtomicInbox<C> inbox) {
+  private RocketTransactions(
+      Cluster cluster, Producer producer, String group, AtomicInbox<C> inbox) {
     this.cluster = cluster;
     this.producer = producer;
     this.group = group;
@@ -77,14 +85,16 @@ public final class RocketTransactions<C> implements AutoCloseable {
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // A beat logs its own failure.
-  static <C> RocketTransactions<C> start(Cluster cluster, Producer producer, String group, AtomicInbox<C> inbox) {
+  static <C> RocketTransactions<C> start(
+      Cluster cluster, Producer producer, String group, AtomicInbox<C> inbox) {
     if (inbox.retention().orElse(MIN_RETENTION).compareTo(MIN_RETENTION) < 0) {
       throw new IllegalArgumentException(
           "The inbox's retention must be 3 days or more: a check-back that finds no record rolls its message back.");
     }
     RocketTransactions<C> sender = new RocketTransactions<>(cluster, producer, group, inbox);
     cluster.listen(RequestCode.CHECK_TRANSACTION_STATE, sender.checkers, sender::checkBack);
-    sender.heart.scheduleWithFixedDelay(sender::beat, 0, cluster.settings.heartbeat.toMillis(), TimeUnit.MILLISECONDS);
+    sender.heart.scheduleWithFixedDelay(
+        sender::beat, 0, cluster.settings.heartbeat.toMillis(), TimeUnit.MILLISECONDS);
     return sender;
   }
 
@@ -124,10 +134,12 @@ public final class RocketTransactions<C> implements AutoCloseable {
     }
     end(half, attempt, reply.value());
     if (reply.value().equals(Attempt.ABORTED)) {
-      throw new BusyException("Message " + attempt.key() + " was rolled back before its work began. Send it again.");
+      throw new BusyException(
+          "Message " + attempt.key() + " was rolled back before its work began. Send it again.");
     }
     if (!reply.value().equals(attempt.digest())) {
-      throw new ConflictException("Message " + attempt.key() + " has committed with other content.");
+      throw new ConflictException(
+          "Message " + attempt.key() + " has committed with other content.");
     }
     return reply.outcome();
   }
@@ -157,7 +169,12 @@ public final class RocketTransactions<C> implements AutoCloseable {
     // The broker's id of a message ends with its place in the log, in 16 hex digits.
     String id = stored.getMsgId();
     long logOffset = Long.parseLong(id.substring(id.length() - 16), 16);
-    return new Half(sent.queue().address(), sent.queue().brokerName(), logOffset, stored.getQueueOffset(), false);
+    return new Half(
+        sent.queue().address(),
+        sent.queue().brokerName(),
+        logOffset,
+        stored.getQueueOffset(),
+        false);
   }
 
   /** Waits for an open transaction, and returns a record that can no longer change. */
@@ -169,7 +186,8 @@ public final class RocketTransactions<C> implements AutoCloseable {
     try {
       end(half, attempt, verdict(attempt));
     } catch (RuntimeException e) {
-      log.warn("The outcome of {} is left to the next check-back: {}", attempt.key(), Text.describe(e));
+      log.warn(
+          "The outcome of {} is left to the next check-back: {}", attempt.key(), Text.describe(e));
     }
   }
 
@@ -183,22 +201,35 @@ public final class RocketTransactions<C> implements AutoCloseable {
     header.setTranStateTableOffset(half.queueOffset());
     header.setFromTransactionCheck(half.checked());
     header.setCommitOrRollback(
-        verdict.equals(attempt.digest()) ? MessageSysFlag.TRANSACTION_COMMIT_TYPE : MessageSysFlag.TRANSACTION_ROLLBACK_TYPE);
+        verdict.equals(attempt.digest())
+            ? MessageSysFlag.TRANSACTION_COMMIT_TYPE
+            : MessageSysFlag.TRANSACTION_ROLLBACK_TYPE);
     try {
       cluster.call(half.broker(), Cluster.request(RequestCode.END_TRANSACTION, header), soon());
     } catch (RuntimeException e) {
-      log.warn("The broker will have to ask for the outcome of {}: {}", attempt.key(), Text.describe(e));
+      log.warn(
+          "The broker will have to ask for the outcome of {}: {}", attempt.key(), Text.describe(e));
     }
   }
 
   private void checkBack(String broker, RemotingCommand request) {
-    CheckTransactionStateRequestHeader header = Cluster.header(request, CheckTransactionStateRequestHeader.class);
+    CheckTransactionStateRequestHeader header =
+        Cluster.header(request, CheckTransactionStateRequestHeader.class);
     MessageExt message = MessageDecoder.decode(ByteBuffer.wrap(request.getBody()), false);
-    Half half = new Half(broker, header.getBrokerName(), header.getCommitLogOffset(), header.getTranStateTableOffset(), true);
+    Half half =
+        new Half(
+            broker,
+            header.getBrokerName(),
+            header.getCommitLogOffset(),
+            header.getTranStateTableOffset(),
+            true);
     Attempt.of(message)
         .ifPresentOrElse(
             attempt -> resolve(half, attempt),
-            () -> log.warn("Another kind of producer uses the group {}. Its check-back is not answered.", group));
+            () ->
+                log.warn(
+                    "Another kind of producer uses the group {}. Its check-back is not answered.",
+                    group));
   }
 
   /** A broker asks only members that it knows, and any broker may hold a dead member's message. */
@@ -209,7 +240,11 @@ public final class RocketTransactions<C> implements AutoCloseable {
     cutOff = false;
     contact(() -> brokers = new Topics(cluster).brokers(soon()), wasCutOff);
     for (String broker : brokers) {
-      contact(() -> cluster.call(broker, cluster.heartbeat(roles -> roles.getProducerDataSet().add(role)), soon()), wasCutOff);
+      contact(
+          () ->
+              cluster.call(
+                  broker, cluster.heartbeat(roles -> roles.getProducerDataSet().add(role)), soon()),
+          wasCutOff);
     }
   }
 

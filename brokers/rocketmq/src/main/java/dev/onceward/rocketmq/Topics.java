@@ -49,7 +49,8 @@ final class Topics {
             RequestCode.GET_ROUTEINFO_BY_TOPIC, header, limit, ResponseCode.TOPIC_NOT_EXIST);
     return response.getCode() == ResponseCode.TOPIC_NOT_EXIST
         ? Optional.empty()
-        : Optional.of(route(topic, TopicRouteData.decode(response.getBody(), TopicRouteData.class)));
+        : Optional.of(
+            route(topic, TopicRouteData.decode(response.getBody(), TopicRouteData.class)));
   }
 
   /** Returns the route of a topic, or throws that it is missing or that its brokers are down. */
@@ -75,8 +76,10 @@ final class Topics {
 
   /** Returns the addresses of all masters. */
   Collection<String> brokers(Deadline limit) {
-    byte[] body = cluster.callNameServer(RequestCode.GET_BROKER_CLUSTER_INFO, null, limit).getBody();
-    return masters(ClusterInfo.decode(body, ClusterInfo.class).getBrokerAddrTable().values()).values();
+    byte[] body =
+        cluster.callNameServer(RequestCode.GET_BROKER_CLUSTER_INFO, null, limit).getBody();
+    return masters(ClusterInfo.decode(body, ClusterInfo.class).getBrokerAddrTable().values())
+        .values();
   }
 
   private boolean has(String broker, String topic, Deadline limit) {

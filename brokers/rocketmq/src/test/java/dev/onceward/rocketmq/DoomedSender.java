@@ -23,7 +23,8 @@ public final class DoomedSender {
     HikariDataSource pool = new HikariDataSource();
     pool.setJdbcUrl(args[2]);
     pool.setMaximumPoolSize(3);
-    AtomicInbox<Connection> inbox = around(JdbcInbox.builder(pool, "sent").build(), () -> {}, DoomedSender::stop);
+    AtomicInbox<Connection> inbox =
+        around(JdbcInbox.builder(pool, "sent").build(), () -> {}, DoomedSender::stop);
     sender(args[0], args[1], inbox)
         .send(
             MESSAGE,
@@ -35,8 +36,12 @@ public final class DoomedSender {
             });
   }
 
-  static RocketTransactions<Connection> sender(String address, String topic, AtomicInbox<Connection> inbox) {
-    return RocketSink.builder(address).topic(topic).settings(RocketBroker.QUICK).transactional("senders-" + topic, inbox);
+  static RocketTransactions<Connection> sender(
+      String address, String topic, AtomicInbox<Connection> inbox) {
+    return RocketSink.builder(address)
+        .topic(topic)
+        .settings(RocketBroker.QUICK)
+        .transactional("senders-" + topic, inbox);
   }
 
   static void placeOrder(Connection db) throws SQLException {

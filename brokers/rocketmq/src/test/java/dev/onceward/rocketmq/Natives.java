@@ -34,8 +34,15 @@ final class Natives {
 
   static void deleteTopic(String topic) {
     try {
-      MQClientAPIImpl api = MQClientManager.getInstance().getOrCreateMQClientInstance(producer()).getMQClientAPIImpl();
-      String broker = api.getTopicRouteInfoFromNameServer(topic, TIMEOUT_MILLIS).getBrokerDatas().get(0).selectBrokerAddr();
+      MQClientAPIImpl api =
+          MQClientManager.getInstance()
+              .getOrCreateMQClientInstance(producer())
+              .getMQClientAPIImpl();
+      String broker =
+          api.getTopicRouteInfoFromNameServer(topic, TIMEOUT_MILLIS)
+              .getBrokerDatas()
+              .get(0)
+              .selectBrokerAddr();
       api.deleteTopicInBroker(broker, topic, TIMEOUT_MILLIS);
       api.deleteTopicInNameServer(RocketServer.shared().address(), topic, TIMEOUT_MILLIS);
     } catch (Exception e) {
@@ -43,7 +50,8 @@ final class Natives {
     }
   }
 
-  static DefaultMQPushConsumer listen(String topic, MessageListenerConcurrently listener) throws MQClientException {
+  static DefaultMQPushConsumer listen(String topic, MessageListenerConcurrently listener)
+      throws MQClientException {
     DefaultMQPushConsumer consumer = new DefaultMQPushConsumer(RocketBroker.groupOf(topic));
     consumer.setNamesrvAddr(RocketServer.shared().address());
     consumer.setConsumeFromWhere(ConsumeFromWhere.CONSUME_FROM_FIRST_OFFSET);

@@ -1,6 +1,5 @@
 package dev.onceward.rocketmq;
 
-import static dev.onceward.contract.Patience.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -12,7 +11,6 @@ import dev.onceward.UnavailableException;
 import dev.onceward.internal.Text;
 import dev.onceward.testservers.Loopback;
 import dev.onceward.testservers.RocketServer;
-import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
@@ -45,8 +43,12 @@ class RocketRefusalsTest {
           .withMessageContaining("host:port")
           .withMessageNotContaining("hunter2");
     }
-    assertThatIllegalArgumentException().isThrownBy(() -> RocketSource.builder(nowhere, "a.b", "g")).withMessageContaining("a.b");
-    assertThatIllegalArgumentException().isThrownBy(() -> RocketSource.builder(nowhere, "t", "a b")).withMessageContaining("group");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> RocketSource.builder(nowhere, "a.b", "g"))
+        .withMessageContaining("a.b");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> RocketSource.builder(nowhere, "t", "a b"))
+        .withMessageContaining("group");
   }
 
   @Test
@@ -58,29 +60,36 @@ class RocketRefusalsTest {
                   assertThatIllegalArgumentException()
                       .isThrownBy(() -> sink.send(List.of(Envelope.of("fine"), with(name, value))))
                       .withMessageContaining(name));
-      assertThatIllegalArgumentException().isThrownBy(() -> sink.send(with("long", "x".repeat(40_000)))).withMessageContaining("32767");
+      assertThatIllegalArgumentException()
+          .isThrownBy(() -> sink.send(with("long", "x".repeat(40_000))))
+          .withMessageContaining("32767");
     }
   }
 
   @Test
   void wrongPasswordAndFrozenBrokerAreToldApartOverTls() {
     try (RocketServer server = RocketServer.withLogin("ann", "right-password")) {
-      try (Sink sink = sink(server, "right-password");
-          Source source = source(server, "right-password")) {
-        patiently().ignoreException(UnavailableException.class).untilAsserted(() -> sink.send(Envelope.of("x")));
-        source.open(true);
-        patiently().until(() -> !source.poll(1, 1, Duration.ofMillis(100)).isEmpty());
-      }
+      RocketBroker.warmUp(server.address(), login("right-password"));
       try (Sink sink = sink(server, "wrong-password");
           Source source = source(server, "wrong-password")) {
         for (Throwable failure :
-            List.of(catchThrowable(sink::probe), catchThrowable(() -> sink.send(Envelope.of("x"))), catchThrowable(() -> source.open(false)))) {
-          assertThat(Text.describe(failure)).contains("refused the authentication").doesNotContain("wrong-password");
+            List.of(
+                catchThrowable(sink::probe),
+                catchThrowable(() -> sink.send(Envelope.of("x"))),
+                catchThrowable(() -> source.open(false)))) {
+          assertThat(Text.describe(failure))
+              .contains("refused the authentication")
+              .doesNotContain("wrong-password");
         }
       }
       server.process().freeze();
-      try (Source source = RocketSource.builder(server.address(), "t", "g").settings(Map.of("mqClientApiTimeout", "1000")).build()) {
-        assertThat(catchThrowable(() -> source.open(false))).isInstanceOf(UnavailableException.class).hasMessageContaining("unreachable");
+      try (Source source =
+          RocketSource.builder(server.address(), "t", "g")
+              .settings(Map.of("useTLS", "true", "mqClientApiTimeout", "1000"))
+              .build()) {
+        assertThat(catchThrowable(() -> source.open(false)))
+            .isInstanceOf(UnavailableException.class)
+            .hasMessageContaining("unreachable");
       }
     }
   }
@@ -90,7 +99,11 @@ class RocketRefusalsTest {
   }
 
   private static Sink sink(RocketServer server, String password) {
-    return RocketSink.builder(server.address()).topic("t").createIfMissing().settings(login(password)).build();
+    return RocketSink.builder(server.address())
+        .topic("t")
+        .createIfMissing()
+        .settings(login(password))
+        .build();
   }
 
   private static Source source(RocketServer server, String password) {
@@ -98,6 +111,7 @@ class RocketRefusalsTest {
   }
 
   private static Map<String, String> login(String password) {
-    return Map.of("accessKey", "ann", "secretKey", password, "useTLS", "true", "mqClientApiTimeout", "10000");
+    return Map.of(
+        "accessKey", "ann", "secretKey", password, "useTLS", "true", "mqClientApiTimeout", "10000");
   }
 }

@@ -80,7 +80,8 @@ class RocketSourceTest {
         .untilAsserted(
             () -> {
               first.keepAlive();
-              assertThat(texts(held.stream().filter(Delivery::isRevoked).toList())).containsExactlyInAnyOrderElementsOf(taken);
+              assertThat(texts(held.stream().filter(Delivery::isRevoked).toList()))
+                  .containsExactlyInAnyOrderElementsOf(taken);
             });
     first.acknowledge(held);
     first.close();
@@ -129,7 +130,8 @@ class RocketSourceTest {
   void membersOfOneGroupMayReadDifferentTopics() {
     String other = BrokerContract.newTopic();
     send(topic, messages(0, 8));
-    open(RocketSource.builder(address, other, RocketBroker.groupOf(topic)).createIfMissing(), false);
+    open(
+        RocketSource.builder(address, other, RocketBroker.groupOf(topic)).createIfMissing(), false);
     assertThat(poll(open(builder(), false), 8)).hasSize(8);
   }
 
@@ -137,7 +139,8 @@ class RocketSourceTest {
   void nameServerThatIsDownIsPassedOver() {
     send(topic, messages(0, 1));
     String both = Loopback.HOST + ":" + Loopback.freePort() + ";" + address;
-    assertThat(poll(open(RocketSource.builder(both, topic, RocketBroker.groupOf(topic)), false), 1)).hasSize(1);
+    assertThat(poll(open(RocketSource.builder(both, topic, RocketBroker.groupOf(topic)), false), 1))
+        .hasSize(1);
   }
 
   @Test
@@ -176,7 +179,11 @@ class RocketSourceTest {
 
     Source source = open(builder(), false);
     Delivery retry =
-        patiently().until(() -> poll(source).stream().filter(Delivery::isRedelivered).toList(), some -> !some.isEmpty()).get(0);
+        patiently()
+            .until(
+                () -> poll(source).stream().filter(Delivery::isRedelivered).toList(),
+                some -> !some.isEmpty())
+            .get(0);
     assertThat(withoutPlace(retry.envelope())).isEqualTo(expected);
     assertThat(retry.envelope().position()).isEmpty();
   }
@@ -189,8 +196,15 @@ class RocketSourceTest {
       sink.probe();
       sink.send(List.of(here, Envelope.of("there").toBuilder().topic(other).build(), here));
     }
-    assertThat(poll(open(builder(), false), 2)).extracting(delivery -> delivery.envelope().id()).containsExactly(here.id(), here.id());
-    assertThat(texts(poll(open(RocketSource.builder(address, other, RocketBroker.groupOf(other)), false), 1))).containsExactly("there");
+    assertThat(poll(open(builder(), false), 2))
+        .extracting(delivery -> delivery.envelope().id())
+        .containsExactly(here.id(), here.id());
+    assertThat(
+            texts(
+                poll(
+                    open(RocketSource.builder(address, other, RocketBroker.groupOf(other)), false),
+                    1)))
+        .containsExactly("there");
   }
 
   private static Envelope withoutPlace(Envelope message) {

@@ -64,11 +64,15 @@ class RocketTransactionsTest {
       assertThat(sender.send(MESSAGE, DoomedSender::placeOrder)).isEqualTo(Outcome.APPLIED);
       awaitArrival();
       assertThat(arrived.get(0).headers()).isEmpty();
-      assertThatThrownBy(() -> sender.send(MESSAGE.toBuilder().text("other").build(), DoomedSender::placeOrder))
+      assertThatThrownBy(
+              () ->
+                  sender.send(MESSAGE.toBuilder().text("other").build(), DoomedSender::placeOrder))
           .isInstanceOf(ConflictException.class);
       assertThat(sender.send(MESSAGE, DoomedSender::placeOrder)).isEqualTo(Outcome.DUPLICATE);
       patiently().until(() -> poll().size() >= 2);
-      patiently().during(QUIET).until(() -> poll().stream().allMatch(message -> message.text().equals("placed")));
+      patiently()
+          .during(QUIET)
+          .until(() -> poll().stream().allMatch(message -> message.text().equals("placed")));
     }
     assertThat(orders()).isOne();
   }
@@ -113,7 +117,8 @@ class RocketTransactionsTest {
   @Test
   void checkBackWaitsForAnOpenTransactionAndThenReleasesTheMessage() throws SQLException {
     // The sender says nothing to the broker until the message has arrived.
-    try (RocketTransactions<Connection> sender = sender(DoomedSender.around(inbox, () -> {}, inThisThread(this::awaitArrival)))) {
+    try (RocketTransactions<Connection> sender =
+        sender(DoomedSender.around(inbox, () -> {}, inThisThread(this::awaitArrival)))) {
       sender.send(
           MESSAGE,
           db -> {
@@ -128,9 +133,12 @@ class RocketTransactionsTest {
   @Test
   void checkBackThatTiresOfWaitingRollsNothingBack() throws SQLException {
     AtomicInteger checks = new AtomicInteger(-1);
-    try (JdbcInbox impatient = JdbcInbox.builder(pool, "sent").maxWait(Duration.ofSeconds(1)).build();
+    try (JdbcInbox impatient =
+            JdbcInbox.builder(pool, "sent").maxWait(Duration.ofSeconds(1)).build();
         RocketTransactions<Connection> sender =
-            sender(DoomedSender.around(impatient, checks::incrementAndGet, inThisThread(this::awaitArrival)))) {
+            sender(
+                DoomedSender.around(
+                    impatient, checks::incrementAndGet, inThisThread(this::awaitArrival)))) {
       sender.send(
           MESSAGE,
           db -> {
@@ -144,20 +152,26 @@ class RocketTransactionsTest {
 
   @Test
   void checkBackThatComesFirstKeepsTheWorkFromCommitting() throws SQLException {
-    try (RocketTransactions<Connection> sender = sender(DoomedSender.around(inbox, inThisThread(this::awaitRecord), () -> {}))) {
-      assertThatThrownBy(() -> sender.send(MESSAGE, DoomedSender::placeOrder)).isInstanceOf(BusyException.class);
+    try (RocketTransactions<Connection> sender =
+        sender(DoomedSender.around(inbox, inThisThread(this::awaitRecord), () -> {}))) {
+      assertThatThrownBy(() -> sender.send(MESSAGE, DoomedSender::placeOrder))
+          .isInstanceOf(BusyException.class);
       assertRolledBackAndThenSent(sender);
     }
   }
 
   @Test
   void inboxThatForgetsBeforeTheBrokerStopsAskingIsRefused() {
-    try (JdbcInbox forgetful = JdbcInbox.builder(pool, "brief").retention(Duration.ofHours(1)).build()) {
-      assertThatIllegalArgumentException().isThrownBy(() -> sender(forgetful)).withMessageContaining("retention");
+    try (JdbcInbox forgetful =
+        JdbcInbox.builder(pool, "brief").retention(Duration.ofHours(1)).build()) {
+      assertThatIllegalArgumentException()
+          .isThrownBy(() -> sender(forgetful))
+          .withMessageContaining("retention");
     }
   }
 
-  private void assertRolledBackAndThenSent(RocketTransactions<Connection> sender) throws SQLException {
+  private void assertRolledBackAndThenSent(RocketTransactions<Connection> sender)
+      throws SQLException {
     patiently().during(QUIET).until(() -> poll().isEmpty());
     assertThat(orders()).isZero();
     assertThat(sender.send(MESSAGE, DoomedSender::placeOrder)).isEqualTo(Outcome.APPLIED);
@@ -166,7 +180,8 @@ class RocketTransactionsTest {
   }
 
   private void kill(String moment) {
-    try (ChildJvm doomed = ChildJvm.start(DoomedSender.class, address, topic, database.url(), moment)) {
+    try (ChildJvm doomed =
+        ChildJvm.start(DoomedSender.class, address, topic, database.url(), moment)) {
       doomed.process().awaitOutput(DoomedSender.STOPPED);
       doomed.process().kill();
     }
@@ -196,7 +211,9 @@ class RocketTransactionsTest {
   }
 
   private List<Envelope> poll() {
-    source.poll(10, Long.MAX_VALUE, Duration.ofMillis(50)).forEach(delivery -> arrived.add(delivery.envelope()));
+    source
+        .poll(10, Long.MAX_VALUE, Duration.ofMillis(50))
+        .forEach(delivery -> arrived.add(delivery.envelope()));
     return arrived;
   }
 
