@@ -120,6 +120,8 @@ public final class PulsarServer implements BrokerServer {
         .atMost(Duration.ofSeconds(90))
         .ignoreException(IllegalStateException.class)
         .until(() -> admin("GET", "namespaces/public", "").contains("public/default"));
+    // The first topic loads much code and the system topics, which can outlast a client's limit.
+    admin("PUT", "persistent/public/default/first", "");
   }
 
   /** Returns this JVM's server, which is started on first use. */
