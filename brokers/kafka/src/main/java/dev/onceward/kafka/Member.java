@@ -86,11 +86,7 @@ final class Member implements AutoCloseable {
       throw Errors.of(broker, forbidden);
     }
     try {
-      place();
-      Set<TopicPartition> paused = fetched.isEmpty() ? unplaced : claims.keySet();
-      consumer.pause(paused);
-      consumer.resume(
-          consumer.paused().stream().filter(partition -> !paused.contains(partition)).toList());
+      steer();
       ConsumerRecords<byte[], byte[]> records =
           consumer.poll(fetched.isEmpty() ? wait : Duration.ZERO);
       for (TopicPartition partition : records.partitions()) {
@@ -175,6 +171,26 @@ final class Member implements AutoCloseable {
     return consumer.groupMetadata();
   }
 
+  /** Under the consumer protocol, a partition can be gone before the listener has heard of it. */
+  private void steer() {
+    Set<TopicPartition> assigned = consumer.assignment();
+    try {
+      Set<TopicPartition> paused = new HashSet<>(fetched.isEmpty() ? unplaced : claims.keySet());
+      paused.retainAll(assigned);
+      consumer.pause(paused);
+      Set<TopicPartition> resumed = new HashSet<>(consumer.paused());
+      resumed.removeAll(paused);
+      consumer.resume(resumed);
+      if (assigned.containsAll(unplaced)) {
+        place();
+      }
+    } catch (IllegalStateException e) {
+      if (assigned.equals(consumer.assignment())) {
+        throw e;
+      }
+    }
+  }
+
   private void place() {
     if (unplaced.isEmpty()) {
       return;
@@ -247,6 +263,7 @@ final class Member implements AutoCloseable {
   private final class Handover implements ConsumerRebalanceListener {
     @Override
     public void onPartitionsAssigned(Collection<TopicPartition> partitions) {
+      drop(partitions);
       partitions.forEach(partition -> claims.put(partition, new Claim()));
       unplaced.addAll(partitions);
       consumer.pause(partitions);
