@@ -161,9 +161,16 @@ public final class KafkaSource implements Source {
   }
 
   private void fetch(Duration wait) {
-    if (member().poll(wait)) {
-      // A record does not name its topic's id. Only a look after the fetch proves whose it is.
-      nextCheck = Deadline.after(Duration.ZERO);
+    Member current = member();
+    try {
+      if (current.poll(wait)) {
+        // A record does not name its topic's id. Only a look after the fetch proves whose it is.
+        nextCheck = Deadline.after(Duration.ZERO);
+      }
+    } catch (IllegalStateException e) {
+      // The client throws this if it loses a partition mid-call. Its positions are then unknown.
+      rewind();
+      throw new UnavailableException(settings.broker() + " took a partition away mid-poll.", e);
     }
   }
 
