@@ -17,10 +17,43 @@
     <module.name>dev.onceward.cli</module.name>
   </properties>
 
+  <dependencyManagement>
+    <dependencies>
+      <!-- Several clients bring parts of Netty, which must all be of one version. -->
+      <dependency>
+        <groupId>io.netty</groupId>
+        <artifactId>netty-bom</artifactId>
+        <version>4.2.21.Final</version>
+        <type>pom</type>
+        <scope>import</scope>
+      </dependency>
+    </dependencies>
+  </dependencyManagement>
+
   <dependencies>
     <dependency>
       <groupId>dev.onceward</groupId>
       <artifactId>onceward-jdbc</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.onceward</groupId>
+      <artifactId>onceward-kafka</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.onceward</groupId>
+      <artifactId>onceward-rabbitmq</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.onceward</groupId>
+      <artifactId>onceward-rocketmq</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.onceward</groupId>
+      <artifactId>onceward-pulsar</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.onceward</groupId>
+      <artifactId>onceward-nats</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

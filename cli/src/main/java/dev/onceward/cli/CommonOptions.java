@@ -21,7 +21,7 @@ final class CommonOptions {
       names = "--config",
       paramLabel = "FILE",
       description =
-          "A properties file. Its db.* entries go to the driver, and db.url stands in for --db."
+          "A properties file. Its db.*, kafka.* and like entries go to each client, and" + " db.url stands in for --db."
               + " $${NAME} is an environment variable.")
   @Nullable Path config;
 
@@ -34,9 +34,17 @@ final class CommonOptions {
   @Option(names = "--json", description = "Print results as JSON, one object a line.")
   boolean json;
 
-  /** Reads the configuration, and does not connect. */
+  private @Nullable Config loaded;
+
+/** Reads the file once, since it may be a pipe. */
+Config config(Terminal terminal) throws IOException {
+  if (loaded == null) { loaded = new Config(config, terminal); }
+  return loaded;
+}
+
+/** Reads the configuration, and does not connect. */
   DatabaseAddress database(Terminal terminal) throws IOException {
-    Properties settings = new Config(config, terminal).section("db.");
+    Properties settings = config(terminal).section("db.");
     String configured = (String) settings.remove("url");
     return DatabaseAddress.of(db != null ? db : configured, settings, terminal.secrets());
   }

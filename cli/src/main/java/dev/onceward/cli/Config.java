@@ -1,5 +1,8 @@
 package dev.onceward.cli;
 
+import java.util.stream.Stream;
+import java.util.List;
+
 import dev.onceward.OncewardException;
 import java.io.IOException;
 import java.io.StringReader;
@@ -13,7 +16,9 @@ import org.jspecify.annotations.Nullable;
 final class Config {
   private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w+)}");
 
-  private final Properties entries = new Properties();
+  private static final List<String> PREFIXES = Stream.concat(Stream.of("db."), Stream.of(Broker.values()).map(Broker::prefix)).toList();
+
+private final Properties entries = new Properties();
   private final @Nullable Path file;
   private final Terminal terminal;
 
@@ -24,9 +29,9 @@ final class Config {
       entries.load(new StringReader(TextFile.read(file)));
     }
     // The name is not shown: a stray line may be a password.
-    if (entries.stringPropertyNames().stream().anyMatch(name -> !name.contains("."))) {
+    if (entries.stringPropertyNames().stream().anyMatch(name -> PREFIXES.stream().noneMatch(name::startsWith))) {
       throw new OncewardException(
-          file + " has an entry without a prefix. Write entries like db.user=app.");
+          file + " has an entry without a known prefix. Write entries like db.user=app. The prefixes are " + String.join(" ", PREFIXES));
     }
   }
 

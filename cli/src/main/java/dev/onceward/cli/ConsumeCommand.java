@@ -45,7 +45,7 @@ final class ConsumeCommand implements Action {
   @Parameters(
       paramLabel = "SOURCE",
       description =
-          "A file, - for standard input, or queue:NAME. A .json file holds an array or a run of"
+          "A file, - for standard input, queue:NAME, kafka://host:port/topic," + " amqp://host:port/vhost?queue=NAME, rocketmq://host:port/topic," + " pulsar://host:port/topic or nats://host:port/subject. A .json file holds an array or a run of"
               + " values, and any other holds one JSON message a line.")
   String source = "";
 
@@ -70,10 +70,15 @@ final class ConsumeCommand implements Action {
   @Option(
       names = "--to",
       paramLabel = "SINK",
-      description = "Forward each fresh message through the outbox, to a file, - or queue:NAME.")
+      description = "Forward each fresh message through the outbox, to a file, -, queue:NAME or a broker.")
   @Nullable String to;
 
   @Mixin OrderOption order = new OrderOption();
+
+@Option(names = "--ordered", description = "Keep order by the key that each message was sent with. A queue: always does.")
+boolean ordered;
+
+@Mixin Subscription subscription = new Subscription();
 
   @Option(
       names = "--retention",
@@ -82,6 +87,7 @@ final class ConsumeCommand implements Action {
   String retention = "7d";
 
   @Mixin RunOptions running = new RunOptions();
+  @Mixin Endpoints endpoints = new Endpoints();
   @Mixin CommonOptions common = new CommonOptions();
 
   private final Terminal terminal;
@@ -95,8 +101,8 @@ final class ConsumeCommand implements Action {
     Text.requireName(name, "--name");
     running.check();
     Retention keep = Retention.parse(retention);
-    Endpoint from = Endpoint.parse(source, terminal);
-    Endpoint target = to == null ? null : Endpoint.parse(to, terminal);
+    Endpoint from = endpoints.parse(source, common, terminal);
+    Endpoint target = to == null ? null : endpoints.parse(to, common, terminal);
     if (target != null) {
       from.requireOtherThan(target);
     }
@@ -115,8 +121,8 @@ final class ConsumeCommand implements Action {
           target == null ? !sql.hasStatements() : FileEndpoint.isStandardStream(target);
       try (Source messages =
               from instanceof FileEndpoint
-                  ? Preview.of(from.source(store), usable, size == Progress.UNKNOWN_SIZE)
-                  : from.source(store);
+                  ? Preview.of(from.source(store, subscription.of(name)), usable, size == Progress.UNKNOWN_SIZE)
+                  : from.source(store, subscription.of(name));
           JdbcInbox inbox = store.inbox(name, keep)) {
         work.prepare(store);
         try (Forwarding forwarding =
@@ -141,7 +147,7 @@ final class ConsumeCommand implements Action {
                     .maxAttempts(running.maxAttempts)
                     .listener(tally)
                     .listener(leftovers);
-            if (order.isGiven() || from instanceof QueueEndpoint) {
+            if (ordered || order.isGiven() || from instanceof QueueEndpoint) {
               consumer.ordered();
             }
             process(consumer, forwarding, runner, leftovers);

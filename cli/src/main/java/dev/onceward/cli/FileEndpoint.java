@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 /** A file, or the standard streams if there is no path. */
 record FileEndpoint(@Nullable Path path, Terminal terminal) implements Endpoint {
   @Override
-  public Source source(Store store) {
+  public Source source(Store store, Subscription subscription) {
+subscription.requireNone("a file");
     return path == null ? FileSource.of(terminal.in(), "standard input") : FileSource.open(path);
   }
 

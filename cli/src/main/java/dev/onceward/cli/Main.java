@@ -83,7 +83,7 @@ public final class Main {
     } catch (OutOfMemoryError e) {
       terminal.note("Out of memory. Give Java more, as in JAVA_OPTS=-Xmx1g, and run it again.");
     } catch (Exception | Error e) {
-      terminal.note(Text.describe(e));
+      terminal.note(Endpoints.describe(e));
     }
     return Exit.STOPPED;
   }
@@ -98,7 +98,8 @@ public final class Main {
             .addSubcommand(new LookupCommand(terminal))
             .addSubcommand(new ForgetCommand(terminal))
             .addSubcommand(new SchemaCommand(terminal))
-            .setExpandAtFiles(false) // "@payload" is a key rule, not a file of arguments.
+            .setCaseInsensitiveEnumValuesAllowed(true)
+.setExpandAtFiles(false) // "@payload" is a key rule, not a file of arguments.
             .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF));
     String version = Main.class.getPackage().getImplementationVersion();
     commands.getCommandSpec().version("onceward " + Objects.toString(version, "(not packaged)"));

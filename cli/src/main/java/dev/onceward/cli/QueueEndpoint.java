@@ -8,7 +8,8 @@ record QueueEndpoint(String name) implements Endpoint {
   static final String PREFIX = "queue:";
 
   @Override
-  public Source source(Store store) {
+  public Source source(Store store, Subscription subscription) {
+subscription.requireNone(PREFIX + name);
     return store.queue().source(name);
   }
 

@@ -28,10 +28,11 @@ final class RelayCommand implements Action {
       names = "--to",
       required = true,
       paramLabel = "SINK",
-      description = "A file, - for standard output, or queue:NAME.")
+      description = "A file, - for standard output, queue:NAME or a broker's URL.")
   String to = "";
 
   @Mixin RunOptions running = new RunOptions();
+  @Mixin Endpoints endpoints = new Endpoints();
   @Mixin CommonOptions common = new CommonOptions();
 
   private final Terminal terminal;
@@ -44,7 +45,7 @@ final class RelayCommand implements Action {
   public int run() throws IOException {
     Text.requireName(name, "--name");
     running.check();
-    Endpoint target = Endpoint.parse(to, terminal);
+    Endpoint target = endpoints.parse(to, common, terminal);
     // A store that is made here would be the wrong one, and its relay would idle for ever.
     try (Store store = Store.existing(common, terminal)) {
       JdbcOutbox outbox = store.outbox(name);

@@ -48,7 +48,7 @@ final class Runner implements AutoCloseable {
   synchronized void fail(Throwable cause) {
     if (!failed) {
       failed = true;
-      terminal.note(Text.describe(cause));
+      terminal.note(Endpoints.describe(cause));
       stopping = true;
       // Closing waits for a processor's threads, and the caller may be one that they wait for.
       new Thread(this::stop, "onceward-stop").start();

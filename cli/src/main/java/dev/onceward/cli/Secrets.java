@@ -16,12 +16,14 @@ final class Secrets {
 
   private static final String NAME = "(?i:password|passwd|pwd|secret|token|credential)";
   private static final Pattern SECRET_NAME =
-      Pattern.compile(NAME + "|(?i:authorization|api.?key|cookie)");
+      Pattern.compile(NAME + "|(?i:authorization|(api|store).?key|cookie|jaas|authparams)");
   private static final Pattern SETTING =
       Pattern.compile("(?s)(?=([?&;(,]?)\\s*+(?<![\\w.-])[\\w.-]*" + NAME + "[\\w.-]*+=(.*))");
   private static final Pattern USER_INFO =
       Pattern.compile("(?s)://[^/:@?;\\[]*+:(?!\\d++(?:[/?;,]|$))(.+)@");
-  private static final int MIN_FRAGMENT = 3;
+  private static final Pattern TOKEN_INFO = Pattern.compile("^nats://([^/:@?]+)@");
+private static final Pattern QUOTED = Pattern.compile(NAME + "\\W{0,2}\\s*[=:]\\s*\"([^\"]+)");
+private static final int MIN_FRAGMENT = 3;
 
   // Longest first, so that masking a part never leaves the rest of the whole.
   private final Set<String> values =
@@ -42,7 +44,8 @@ final class Secrets {
           };
       learn(setting.group(2).split(end, -1)[0]);
     }
-    Matcher userInfo = USER_INFO.matcher(text);
+    TOKEN_INFO.matcher(text).results().forEach(token -> learn(token.group(1)));
+Matcher userInfo = USER_INFO.matcher(text);
     if (userInfo.find()) {
       learn(userInfo.group(1));
       // A driver that expects no user here cuts the password up, and quotes a piece as the port.
@@ -57,6 +60,8 @@ final class Secrets {
   void learnFromSetting(String name, String value) {
     if (isSecretName(name)) {
       learn(value);
+      // As in a JAAS entry, of which a client may quote only a piece.
+      QUOTED.matcher(value).results().forEach(quoted -> learn(quoted.group(1)));
     }
     learnFromUrl(value);
   }

@@ -28,8 +28,9 @@ import picocli.CommandLine.Parameters;
     customSynopsis = "onceward send FILE --to SINK [--key PATH...] [OPTIONS]",
     footer = {
       "",
-      "Example:",
+      "Examples:",
       "  onceward send orders.jsonl --to queue:orders --key id --order-key customer",
+"  onceward send orders.jsonl --to kafka://localhost:9092/orders --create",
       "",
       "The exit status is 1 if a message was not sent."
     })
@@ -41,7 +42,7 @@ final class SendCommand implements Action {
       names = "--to",
       required = true,
       paramLabel = "SINK",
-      description = "A file, - for standard output, or queue:NAME.")
+      description = "A file, - for standard output, queue:NAME or a broker's URL.")
   String to = "";
 
   @Option(
@@ -53,6 +54,7 @@ final class SendCommand implements Action {
   List<String> keys = new ArrayList<>();
 
   @Mixin OrderOption order = new OrderOption();
+  @Mixin Endpoints endpoints = new Endpoints();
   @Mixin CommonOptions common = new CommonOptions();
 
   private final Terminal terminal;
@@ -63,18 +65,18 @@ final class SendCommand implements Action {
 
   @Override
   public int run() throws IOException {
-    if (!(Endpoint.parse(file, terminal) instanceof FileEndpoint from)) {
+    if (!(endpoints.parse(file, common, terminal) instanceof FileEndpoint from)) {
       throw new OncewardException(
           "send reads a file or -. To forward from there, use consume --to.");
     }
-    Endpoint target = Endpoint.parse(to, terminal);
+    Endpoint target = endpoints.parse(to, common, terminal);
     from.requireOtherThan(target);
     UnaryOperator<Envelope> complete = completion(from);
     boolean pipe = from.size() == Progress.UNKNOWN_SIZE;
     try (Store store = Store.toWorkIn(common, terminal);
         Source messages =
             Preview.of(
-                from.source(store), message -> Outgoing.idOf(complete.apply(message)), pipe);
+                from.source(store, new Subscription()), message -> Outgoing.idOf(complete.apply(message)), pipe);
         Sink sink = target.sink(store);
         Runner runner = new Runner(terminal)) {
       Tally tally = new Tally();
