@@ -25,26 +25,22 @@ import java.util.concurrent.CompletableFuture;
 final class Publication {
   private final String subject;
   private final Headers headers;
-  private final byte[] body;
+  private final Envelope message;
+private final byte[] body;
 
-  private Publication(String subject, Headers headers, byte[] body) {
+  private Publication(String subject, Headers headers, Envelope message) {
     this.subject = subject;
     this.headers = headers;
-    this.body = body;
+    this.message = message;
+this.body = message.body();
   }
 
   static Publication of(Envelope message, String subject) {
-    Map<String, String> texts = Wire.headersOf(message);
-    message
-        .orderKey()
-        .ifPresent(key -> texts.put(Wire.ORDER_KEY, Text.requireWellFormed(key, "The order key")));
-    if (message.isTombstone()) {
-      texts.put(Wire.TOMBSTONE, "true");
-    }
+    Map<String, String> texts = Wire.allHeadersOf(message);
     Headers headers = new Headers();
     texts.forEach((name, value) -> headers.put(HeaderText.name(name), HeaderText.value(value)));
     headers.put(MSG_ID_HDR, HeaderText.value(message.id().orElseThrow()));
-    return new Publication(Streams.requireSubject(subject, false), headers, message.body());
+    return new Publication(Streams.requireSubject(subject, false), headers, message);
   }
 
   String subject() {
@@ -63,15 +59,8 @@ final class Publication {
 
   /** Returns it with a {@code Nats-Msg-Id} that only its exact copies have. */
   Publication underDerivedId() {
-    MessageDigest digest = Sha256.digester();
-    // No part but the body can hold a line break.
-    digest.update((subject + "\n").getBytes(UTF_8));
-    for (String name : new TreeSet<>(headers.keySet())) {
-      digest.update((name + ":" + headers.getFirst(name) + "\n").getBytes(UTF_8));
-    }
-    digest.update((byte) '\n');
     // No message's own id looks like this: one that starts with "=?" is encoded.
-    String id = "=?sha256?" + HexFormat.of().formatHex(digest.digest(body));
-    return new Publication(subject, new Headers(headers).put(MSG_ID_HDR, id), body);
+    String id = "=?sha256?" + Wire.digestOf(subject, message);
+    return new Publication(subject, new Headers(headers).put(MSG_ID_HDR, id), message);
   }
 }

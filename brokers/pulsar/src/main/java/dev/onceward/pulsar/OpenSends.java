@@ -1,5 +1,7 @@
 package dev.onceward.pulsar;
 
+import dev.onceward.internal.broker.Wire;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.onceward.Envelope;
@@ -24,7 +26,7 @@ final class OpenSends {
   private final Map<String, CompletableFuture<?>> byDigest = new LinkedHashMap<>();
 
   synchronized void keep(String topic, Envelope message, CompletableFuture<?> confirmation) {
-    byDigest.put(digestOf(topic, message), confirmation);
+    byDigest.put(Wire.digestOf(topic, message), confirmation);
     if (byDigest.size() > MAX_KEPT) {
       byDigest.remove(byDigest.keySet().iterator().next());
     }
@@ -33,28 +35,8 @@ final class OpenSends {
   /** Hands out the confirmation of an exact copy of {@code message}, unless that has failed. */
   synchronized @Nullable CompletableFuture<?> take(String topic, Envelope message) {
     CompletableFuture<?> confirmation =
-        byDigest.isEmpty() ? null : byDigest.remove(digestOf(topic, message));
+        byDigest.isEmpty() ? null : byDigest.remove(Wire.digestOf(topic, message));
     return confirmation == null || confirmation.isCompletedExceptionally() ? null : confirmation;
   }
 
-  private static String digestOf(String topic, Envelope message) {
-    MessageDigest digest = Sha256.digester();
-    add(digest, topic);
-    add(digest, message.id().orElse(""));
-    add(digest, message.orderKey().orElse(""));
-    add(digest, message.isTombstone() ? "" : Sha256.hex(message.body()));
-    new TreeMap<>(message.headers())
-        .forEach(
-            (name, value) -> {
-              add(digest, name);
-              add(digest, value);
-            });
-    return HexFormat.of().formatHex(digest.digest());
-  }
-
-  private static void add(MessageDigest digest, String field) {
-    byte[] bytes = field.getBytes(UTF_8);
-    digest.update(ByteBuffer.allocate(Integer.BYTES).putInt(bytes.length).array());
-    digest.update(bytes);
-  }
 }

@@ -19,17 +19,10 @@ record Publication(String routingKey, AMQP.BasicProperties properties, Envelope 
   private static final int PERSISTENT = 2;
 
   static Publication of(Envelope message, String routingKey, boolean deduplicates) {
-    Map<String, String> headers = Wire.headersOf(message);
-    message
-        .orderKey()
-        .ifPresent(
-            key -> headers.put(Wire.ORDER_KEY, Text.requireWellFormed(key, "The order key")));
-    if (message.isTombstone()) {
-      headers.put(Wire.TOMBSTONE, "true");
-    }
+    Map<String, String> headers = Wire.allHeadersOf(message);
     headers.keySet().forEach(name -> ShortText.require(name, "The header's name"));
     if (deduplicates) {
-      headers.put(DEDUPLICATION, digest(routingKey, headers, message.body()));
+      headers.put(DEDUPLICATION, Wire.digestOf(routingKey, message));
     }
     AMQP.BasicProperties.Builder properties =
         new AMQP.BasicProperties.Builder()
@@ -43,20 +36,4 @@ record Publication(String routingKey, AMQP.BasicProperties properties, Envelope 
         ShortText.require(routingKey, "The routing key"), properties.build(), message);
   }
 
-  /** Covers more than the id, so that only an exact copy is dropped. */
-  private static String digest(String routingKey, Map<String, String> headers, byte[] body) {
-    MessageDigest digest = Sha256.digester();
-    add(digest, routingKey);
-    new TreeMap<>(headers)
-        .forEach(
-            (name, value) -> {
-              add(digest, name);
-              add(digest, value);
-            });
-    return HexFormat.of().formatHex(digest.digest(Sha256.of(body)));
-  }
-
-  private static void add(MessageDigest digest, String text) {
-    digest.update((text.length() + ":" + text).getBytes(UTF_8));
-  }
 }

@@ -1,5 +1,10 @@
 package dev.onceward.internal.broker;
 
+import java.util.HexFormat;
+import java.security.MessageDigest;
+import java.util.TreeMap;
+import dev.onceward.internal.Sha256;
+
 import java.util.Map;
 import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
@@ -61,7 +66,23 @@ public final class Wire {
     return headers;
   }
 
-  /** Returns where a message goes: to the sink's topic if it has one, and else to its own. */
+  /** Returns the headers for a broker that has neither order keys nor tombstones. */
+public static Map<String, String> allHeadersOf(Envelope message) {
+  Map<String, String> headers = headersOf(message);
+  message.orderKey().ifPresent(key -> headers.put(ORDER_KEY, Text.requireWellFormed(key, "The order key")));
+  if (message.isTombstone()) { headers.put(TOMBSTONE, "true"); }
+  return headers;
+}
+
+/** Returns a digest that only the exact copies of a message to one destination share. */
+public static String digestOf(String destination, Envelope message) {
+  MessageDigest digest = Sha256.digester();
+  digest.update(Sha256.of(destination.getBytes(UTF_8)));
+  new TreeMap<>(allHeadersOf(message)).forEach((name, value) -> digest.update(Sha256.of((name.length() + ":" + name + value).getBytes(UTF_8))));
+  return HexFormat.of().formatHex(digest.digest(Sha256.of(message.body())));
+}
+
+/** Returns where a message goes: to the sink's topic if it has one, and else to its own. */
   public static String topicOf(Envelope message, @Nullable String fixed) {
     if (fixed == null && message.topic().isEmpty()) {
       throw new IllegalArgumentException("Neither the message nor the sink has a topic.");
