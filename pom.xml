@@ -21,7 +21,10 @@
   <modules>
     <module>bom</module>
     <module>core</module>
+    <module>stores/contract</module>
     <module>stores/jdbc</module>
+    <module>stores/redis</module>
+    <module>stores/zookeeper</module>
     <module>brokers/contract</module>
     <module>brokers/kafka</module>
     <module>brokers/rabbitmq</module>
@@ -65,6 +68,21 @@
       <dependency>
         <groupId>dev.onceward</groupId>
         <artifactId>onceward-jdbc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.onceward</groupId>
+        <artifactId>onceward-store-contract</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.onceward</groupId>
+        <artifactId>onceward-redis</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.onceward</groupId>
+        <artifactId>onceward-zookeeper</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -33,6 +33,16 @@
       </dependency>
       <dependency>
         <groupId>dev.onceward</groupId>
+        <artifactId>onceward-redis</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.onceward</groupId>
+        <artifactId>onceward-zookeeper</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.onceward</groupId>
         <artifactId>onceward-kafka</artifactId>
         <version>${project.version}</version>
       </dependency>

@@ -33,5 +33,10 @@
       <artifactId>jqwik</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.onceward</groupId>
+      <artifactId>onceward-store-contract</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -20,8 +20,10 @@ public interface Inbox<C> extends AutoCloseable {
   /**
    * Runs {@code effect} unless {@code key} has already taken effect in this scope.
    *
-   * @throws E the effect's own exception, unwrapped. Nothing is recorded, and the key is free.
+   * @throws E the effect's own exception, unwrapped. Nothing is recorded, and the key is free, or in doubt in hold mode.
    * @throws BusyException if a twin is still at work
+   * @throws LeaseLostException if a leased effect has outlasted its claim
+   * @throws InDoubtException if a leased inbox holds the key in doubt
    * @throws ConflictException if the key took effect with another fingerprint
    * @throws UnavailableException if the store is down, or the outcome is unknown
    */

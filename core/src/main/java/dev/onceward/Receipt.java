@@ -10,7 +10,11 @@ public final class Receipt {
   /** Where a key stands. Later releases may add states. */
   public enum State {
     /** It has taken effect. */
-    DONE
+    DONE,
+    /** An owner holds a lease on it. */
+    RUNNING,
+    /** An effect crashed or threw in hold mode, and nobody has resolved it. */
+    IN_DOUBT
   }
 
   private final State state;
@@ -28,6 +32,12 @@ public final class Receipt {
     return new Receipt(State.DONE, Objects.requireNonNull(doneAt, "doneAt"), expiresAt);
   }
 
+  /** For stores: the receipt of a key whose lease is running. */
+  public static Receipt running() { return new Receipt(State.RUNNING, null, null); }
+
+  /** For stores: the receipt of a key that is in doubt. */
+  public static Receipt inDoubt() { return new Receipt(State.IN_DOUBT, null, null); }
+
   /** Returns where the key stands. */
   public State state() {
     return state;
@@ -38,7 +48,7 @@ public final class Receipt {
     return Optional.ofNullable(doneAt);
   }
 
-  /** Returns the earliest time at which the record may go, or nothing if it is kept forever. */
+  /** Returns the earliest time at which the record may go, or nothing if it is kept forever or is not done. */
   public Optional<Instant> expiresAt() {
     return Optional.ofNullable(expiresAt);
   }
@@ -58,6 +68,7 @@ public final class Receipt {
 
   @Override
   public String toString() {
-    return state + " at " + doneAt + (expiresAt == null ? ", kept forever" : " until " + expiresAt);
+    if (doneAt == null) { return state.toString(); }
+return state + " at " + doneAt + (expiresAt == null ? ", kept forever" : " until " + expiresAt);
   }
 }

@@ -48,7 +48,8 @@ class ArchitectureTest {
             "java..",
             "javax.sql",
             "com.fasterxml.uuid..",
-            "org.jspecify..",
+            "com.github.benmanes.caffeine..",
+"org.jspecify..",
             "org.slf4j",
             "tools.jackson.core..")
         .check(PRODUCT);

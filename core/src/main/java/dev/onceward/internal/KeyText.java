@@ -1,5 +1,7 @@
 package dev.onceward.internal;
 
+import dev.onceward.Key;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.math.BigInteger;
@@ -43,6 +45,12 @@ public final class KeyText {
     return Stream.of(text.replace("+", "%2B").split(":", -1))
         .map(part -> URLDecoder.decode(part, UTF_8))
         .toList();
+  }
+
+  /** Returns the key that has this text and this route. */
+  public static Key key(String text, String route) {
+    Key key = Key.of(parts(text).toArray());
+    return route.isEmpty() ? key : key.routedBy(parts(route).get(0));
   }
 
   /** Returns escaped text as stores hold it: itself if it is short, else "#" and its digest. */

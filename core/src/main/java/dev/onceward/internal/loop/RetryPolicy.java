@@ -1,5 +1,7 @@
 package dev.onceward.internal.loop;
 
+import dev.onceward.InDoubtException;
+
 import dev.onceward.BusyException;
 import dev.onceward.ConflictException;
 import dev.onceward.TooEarlyException;
@@ -15,7 +17,7 @@ public record RetryPolicy(int maxAttempts, Backoff backoff, Duration maxWaitingA
     int spent = job.attemptsSpent();
     if (job.keyless != null
         || Text.hasCause(cause, ConflictException.class)
-        || cause instanceof CrashGuard.KilledException) {
+        || Text.hasCause(cause, InDoubtException.class) || cause instanceof CrashGuard.KilledException) {
       return new Standing(job.lane, job.keyText(), error, spent + 1, null);
     }
     boolean tooEarly = Text.hasCause(cause, TooEarlyException.class);

@@ -1,4 +1,5 @@
 package dev.onceward.jdbc;
+import dev.onceward.testservers.Threads;
 
 import static dev.onceward.Outcome.APPLIED;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -1,4 +1,5 @@
 package dev.onceward.jdbc;
+import dev.onceward.testservers.Threads;
 
 import static dev.onceward.jdbc.SourceFixture.idOf;
 import static dev.onceward.jdbc.SourceFixture.message;

@@ -1,4 +1,5 @@
 package dev.onceward.jdbc;
+import dev.onceward.testservers.Threads;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;

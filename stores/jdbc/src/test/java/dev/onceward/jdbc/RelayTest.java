@@ -1,5 +1,8 @@
 package dev.onceward.jdbc;
 
+import static dev.onceward.contract.Ledger.messages;
+import dev.onceward.testservers.Threads;
+
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 

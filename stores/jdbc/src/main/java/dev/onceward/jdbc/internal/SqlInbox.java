@@ -1,5 +1,8 @@
 package dev.onceward.jdbc.internal;
 
+import dev.onceward.internal.BatchKeys;
+import dev.onceward.internal.Joinable;
+
 import dev.onceward.AtomicInbox;
 import dev.onceward.BatchException;
 import dev.onceward.Call;
@@ -23,7 +26,7 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Turns each method of the inbox into a {@link Settlement}, in our transaction or the caller's. */
-public final class SqlInbox implements AtomicInbox<Connection> {
+public final class SqlInbox implements AtomicInbox<Connection>, Joinable {
   public static final Duration DEFAULT_MAX_WAIT = Duration.ofSeconds(30);
 
   private final Database database;
@@ -123,14 +126,14 @@ public final class SqlInbox implements AtomicInbox<Connection> {
 
   @Override
   public Optional<Receipt> lookup(Key key) {
-    RowKey rowKey = RowKey.of(requireKey(key));
+    RowKey rowKey = RowKey.of(BatchKeys.require(key));
     Database.Work<Optional<Receipt>> lookup = connection -> records.lookup(connection, rowKey);
     return joined == null ? database.read(lookup) : database.within(joined, lookup);
   }
 
   @Override
   public boolean forget(Key key) {
-    RowKey rowKey = RowKey.of(requireKey(key));
+    RowKey rowKey = RowKey.of(BatchKeys.require(key));
     Database.Work<Boolean> delete = connection -> records.delete(connection, rowKey);
     return joined == null ? database.transact(delete) : database.within(joined, delete);
   }
@@ -141,12 +144,15 @@ public final class SqlInbox implements AtomicInbox<Connection> {
   }
 
   @Override
-  public void close() {}
+public boolean isJoined() { return joined != null; }
+
+@Override
+public void close() {}
 
   @SuppressWarnings("unchecked") // The reason is the effect's E, or unchecked.
   private <E extends Exception> Outcome settleOne(Key key, Attempt.Work work) throws E {
     try {
-      return settle(List.of(requireKey(key)), work).get(0);
+      return settle(List.of(BatchKeys.require(key)), work).get(0);
     } catch (Settlement.Stopped stopped) {
       throw (E) stopped.reason;
     }
@@ -154,19 +160,9 @@ public final class SqlInbox implements AtomicInbox<Connection> {
 
   private <M> List<Outcome> settleBatch(
       List<M> messages, Function<? super M, Key> keyOf, Attempt.Work work) {
-    List<Key> keys = new ArrayList<>(messages.size());
-    RuntimeException keyless = null;
+    BatchKeys batch = BatchKeys.of(messages, keyOf);
     try {
-      messages.forEach(message -> keys.add(requireKey(keyOf.apply(message))));
-    } catch (RuntimeException e) {
-      keyless = e;
-    }
-    try {
-      if (keyless == null) {
-        return List.copyOf(settle(keys, work));
-      }
-      throw new BatchException(
-          keys.size(), joined == null ? settle(keys, work) : List.of(), keyless);
+      return batch.settled(batch.keyless() != null && isJoined() ? List.of() : settle(batch.keys(), work));
     } catch (Settlement.Stopped stopped) {
       if (stopped.reason instanceof InterruptedException) {
         Thread.currentThread().interrupt();
@@ -179,10 +175,4 @@ public final class SqlInbox implements AtomicInbox<Connection> {
     return new Settlement(attempt, limit, Deadline.after(maxWait), keys, work).run();
   }
 
-  private static Key requireKey(@Nullable Key key) {
-    if (key == null) {
-      throw new IllegalArgumentException("The key is null. A message without one never runs.");
-    }
-    return key;
-  }
 }

@@ -1,4 +1,4 @@
-package dev.onceward.jdbc;
+package dev.onceward.testservers;
 
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.awaitility.Awaitility.await;
@@ -14,10 +14,10 @@ import java.util.function.IntFunction;
 import java.util.stream.Stream;
 
 /** Runs work beside the test's own thread. */
-final class Threads {
+public final class Threads {
   private Threads() {}
 
-  static <T> Future<T> start(Callable<T> work) {
+  public static <T> Future<T> start(Callable<T> work) {
     FutureTask<T> task = new FutureTask<>(work);
     Thread thread = new Thread(task);
     thread.setDaemon(true);
@@ -26,7 +26,7 @@ final class Threads {
   }
 
   /** Releases {@code count} threads at once, and returns their results. */
-  static <T> List<T> race(int count, IntFunction<Callable<T>> work) throws Exception {
+  public static <T> List<T> race(int count, IntFunction<Callable<T>> work) throws Exception {
     CyclicBarrier gate = new CyclicBarrier(count);
     List<Future<T>> futures = new ArrayList<>();
     for (int i = 0; i < count; i++) {
@@ -45,7 +45,7 @@ final class Threads {
     return results;
   }
 
-  static void assertWaiting(Future<?>... futures) {
+  public static void assertWaiting(Future<?>... futures) {
     await()
         .pollInterval(Duration.ofMillis(20))
         .during(Duration.ofMillis(200))

@@ -1,0 +1,268 @@
+package dev.onceward.internal.lease;
+
+import java.util.ArrayList;
+import dev.onceward.UnavailableException;
+import org.slf4j.Logger;
+import java.util.concurrent.locks.Lock;
+import dev.onceward.Key;
+import java.util.Set;
+import dev.onceward.internal.Deadline;
+import java.util.Objects;
+import java.util.HashSet;
+import dev.onceward.internal.Owners;
+import java.util.HashMap;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.List;
+import dev.onceward.internal.Text;
+import java.util.Map;
+import dev.onceward.LeaseStore;
+import org.slf4j.LoggerFactory;
+import dev.onceward.LeasedInbox;
+import java.util.stream.Stream;
+import java.time.Duration;
+import dev.onceward.Lease;
+import dev.onceward.internal.Backoff;
+import dev.onceward.LeaseLostException;
+import dev.onceward.BusyException;
+import org.jspecify.annotations.Nullable;
+import java.util.concurrent.ConcurrentHashMap;
+import dev.onceward.internal.Timers;
+
+/** The claims of one owner. It renews them, records those whose effects have run, and frees the rest. */
+final class Tenancy implements AutoCloseable {
+  private static final Logger log = LoggerFactory.getLogger(LeasedInbox.class);
+  private static final Duration RECORD_WITHIN = Duration.ofMillis(10);
+  private static final Backoff RETRY = new Backoff(Duration.ofMillis(20), Duration.ofSeconds(1));
+
+  /** One effect's view of its claim. */
+  final class Run implements Lease {
+    private final Key key;
+    private final long token;
+    private volatile boolean saidNo;
+
+    private Run(Key key, long token) {
+      this.key = key;
+      this.token = token;
+    }
+
+    @Override
+    public long token() {
+      return token;
+    }
+
+    @Override
+    public Key key() {
+      return key;
+    }
+
+    @Override
+    public boolean isHeld() {
+      if (validUntil.hasPassed() || !held.contains(key)) {
+        saidNo = true;
+      }
+      return !saidNo;
+    }
+  }
+
+  private final LeaseStore.Scope scope;
+  private final LeaseStore.Terms terms;
+  private final Duration maxRunTime;
+  private final String owner = Owners.next();
+
+  /** Is held around each call to the store, and guards the fields that are not thread-safe. */
+  private final Lock lock = new ReentrantLock();
+
+  private final Set<Key> held = ConcurrentHashMap.newKeySet();
+  private final List<Key> ran = new ArrayList<>();
+  private final Set<Key> recorded = new HashSet<>();
+  private byte @Nullable [] reply;
+  private @Nullable RuntimeException storeFailure;
+  private @Nullable Runnable cancelRenewal;
+  private @Nullable Runnable cancelRecording;
+
+  /** Counts from before the request, so it passes no later than the store's own deadline. */
+  private volatile Deadline validUntil;
+
+  private volatile Deadline renewUntil;
+
+  Tenancy(LeaseStore.Scope scope, LeaseStore.Terms terms, Duration maxRunTime) {
+    this.scope = scope;
+    this.terms = terms;
+    this.maxRunTime = maxRunTime;
+    this.validUntil = Deadline.after(terms.lease());
+    this.renewUntil = Deadline.after(maxRunTime);
+  }
+
+  Map<Key, LeaseStore.Claim> claim(List<Key> keys) {
+    List<LeaseStore.Claim> answers = scope.claim(owner, keys);
+    Map<Key, LeaseStore.Claim> claims = new HashMap<>(2 * keys.size());
+    for (int i = 0; i < keys.size(); i++) {
+      claims.put(keys.get(i), answers.get(i));
+      if (answers.get(i).status() == LeaseStore.Claim.Status.GRANTED) {
+        held.add(keys.get(i));
+      }
+    }
+    locked(() -> renewIn(validUntil.left().dividedBy(3)));
+    return claims;
+  }
+
+  /** Returns the lease for an effect that is about to run, and throws if it must not. */
+  Run begin(Key key, long token) {
+    lock.lock();
+    try {
+      if (storeFailure != null) {
+        recordPatiently(); // No further effect runs while earlier ones cannot be recorded.
+      }
+      if (storeFailure != null) {
+        throw storeFailure;
+      }
+      if (!ran.isEmpty() && cancelRecording == null) {
+        cancelRecording = Timers.after(RECORD_WITHIN, () -> locked(this::record));
+      }
+    } finally {
+      lock.unlock();
+    }
+    renewUntil = Deadline.after(maxRunTime);
+    Run run = new Run(key, token);
+    if (!run.isHeld()) {
+      throw new LeaseLostException("The lease on key " + key + " ran out before its effect began.");
+    }
+    return run;
+  }
+
+  /** Notes that an effect has returned. */
+  void end(Run run, byte @Nullable [] result) {
+    if (run.saidNo) {
+      throw lost(run.key); // It may have returned early for that reason.
+    }
+    lock.lock();
+    try {
+      ran.add(run.key);
+      reply = result;
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  /** Records what has run, and frees all other keys. It throws nothing. */
+  @Override
+  public void close() {
+    // Clients refuse to work on an interrupted thread, and the effects would then run again.
+    boolean interrupted = Thread.interrupted();
+    lock.lock();
+    try {
+      recordPatiently();
+      ran.forEach(held::remove); // A record may still be on its way, so these are left to expire.
+      if (!held.isEmpty() && storeFailure == null) {
+        scope.release(owner, List.copyOf(held));
+      }
+    } catch (RuntimeException e) {
+      log.warn("{} keys stay busy until their lease ends: {}", held.size(), Text.describe(e));
+    } finally {
+      held.clear();
+      ran.clear();
+      Stream.of(cancelRenewal, cancelRecording).filter(Objects::nonNull).forEach(Runnable::run);
+      lock.unlock();
+      if (interrupted) {
+        Thread.currentThread().interrupt();
+      }
+    }
+  }
+
+  /** After {@link #close}: returns why a key whose effect has returned has no record, or null. */
+  @Nullable RuntimeException whyUnrecorded(Key key) {
+    return recorded.contains(key) ? null : storeFailure != null ? storeFailure : lost(key);
+  }
+
+  /** Rides out an outage for as long as the lease lasts, so that only a crash repeats an effect. */
+  private void recordPatiently() {
+    record();
+    for (int failures = 1; isPassing(storeFailure) && !validUntil.hasPassed(); failures++) {
+      lock.unlock();
+      try {
+        RETRY.sleepAfter(failures);
+      } finally {
+        lock.lock();
+      }
+      record();
+    }
+  }
+
+  private void record() {
+    if (cancelRecording != null) {
+      cancelRecording.run();
+      cancelRecording = null;
+    }
+    if (ran.isEmpty()) {
+      return;
+    }
+    List<Key> keys = List.copyOf(ran);
+    try {
+      List<LeaseStore.Completion> answers = scope.complete(owner, keys, reply);
+      // While the lease runs nobody else can have made a record, so it is from our own earlier try.
+      boolean valid = !validUntil.hasPassed();
+      for (int i = 0; i < keys.size(); i++) {
+        boolean ours = held.remove(keys.get(i)) && valid;
+        if (answers.get(i) == LeaseStore.Completion.RECORDED
+            || (answers.get(i) == LeaseStore.Completion.ALREADY_RECORDED && ours)) {
+          recorded.add(keys.get(i));
+        }
+      }
+      ran.clear();
+      storeFailure = null;
+    } catch (RuntimeException e) {
+      storeFailure = e;
+    }
+  }
+
+  private void renewIn(Duration delay) {
+    if (!held.isEmpty()) {
+      cancelRenewal = Timers.after(delay, () -> locked(this::renew));
+    }
+  }
+
+  private void renew() {
+    if (storeFailure != null) {
+      record(); // Or a record that was made unseen would look like a lost lease.
+    }
+    if (held.isEmpty() || renewUntil.hasPassed()) {
+      return;
+    }
+    try {
+      if (storeFailure != null) {
+        throw storeFailure;
+      }
+      List<Key> keys = List.copyOf(held);
+      Deadline extended = Deadline.after(terms.lease());
+      List<Boolean> kept = scope.renew(owner, keys);
+      for (int i = 0; i < keys.size(); i++) {
+        if (!kept.get(i)) {
+          held.remove(keys.get(i));
+        }
+      }
+      validUntil = extended;
+      renewIn(extended.left().dividedBy(3));
+    } catch (RuntimeException e) {
+      log.debug("A lease could not be renewed", e);
+      renewIn(terms.lease().dividedBy(10));
+    }
+  }
+
+  private void locked(Runnable work) {
+    lock.lock();
+    try {
+      work.run();
+    } finally {
+      lock.unlock();
+    }
+  }
+
+  private static boolean isPassing(@Nullable RuntimeException failure) {
+    return failure instanceof UnavailableException || failure instanceof BusyException;
+  }
+
+  private static LeaseLostException lost(Key key) {
+    return new LeaseLostException(
+        "The lease on key " + key + " ran out while its effect ran, so this run is not recorded.");
+  }
+}

@@ -1,0 +1,95 @@
+package dev.onceward.storecontract;
+
+import dev.onceward.testservers.ChildJvm;
+import org.junit.jupiter.api.Test;
+import dev.onceward.LeasedInbox;
+import dev.onceward.Receipt;
+import dev.onceward.testservers.Threads;
+import dev.onceward.Key;
+import dev.onceward.InDoubtException;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.List;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static dev.onceward.Outcome.APPLIED;
+import static dev.onceward.Outcome.DUPLICATE;
+import static dev.onceward.testservers.Patience.patiently;
+
+/** What also holds on a store that several processes share. */
+public abstract class SharedLeaseContract extends LeaseContract {
+  protected abstract Class<? extends Consumers.Connector> connector();
+
+  /** Returns what the connector needs to reach {@link #store}. */
+  protected abstract String address();
+
+  @Test
+  void sixteenThreadsInTwoProcessesRunEachEffectOnce() throws Exception {
+    LeasedInbox inbox = inbox();
+    List<String> ran = new CopyOnWriteArrayList<>();
+    try (ChildJvm rival = start("race")) {
+      rival.process().awaitOutput("ready");
+      rival.process().send("go");
+      Threads.race(8, thread -> () -> Consumers.settleAll(inbox, 100, thread, key -> ran.add("ran " + key)));
+      assertThat(rival.process().awaitExit()).as(rival.process().output()).isZero();
+      rival.process().output().lines().filter(line -> line.startsWith("ran ")).forEach(ran::add);
+    }
+    assertThat(ran).hasSize(100).doesNotHaveDuplicates();
+  }
+
+  @Test
+  void killedOwnersUnfinishedKeysRunAgain() {
+    LeasedInbox inbox = inbox();
+    try (ChildJvm doomed = start("lease")) {
+      awaitRunning(doomed, inbox);
+      doomed.process().kill();
+    }
+    awaitFree(inbox);
+assertThat(inbox.onceEach(keys(0, 3), key -> key, (lease, key) -> {})).containsExactly(DUPLICATE, APPLIED, APPLIED);
+  }
+
+  @Test
+  void killedOwnerInHoldModeLeavesOnlyTheRunningKeyInDoubt() {
+    LeasedInbox inbox = inbox();
+    try (ChildJvm doomed = start("hold")) {
+      awaitRunning(doomed, inbox);
+      doomed.process().kill();
+    }
+    patiently().until(() -> inbox.doubts(9).equals(List.of(Key.of(1))));
+    assertThatExceptionOfType(InDoubtException.class).isThrownBy(() -> inbox.once(Key.of(1), lease -> {}));
+    assertThat(inbox.once(Key.of(2), lease -> {})).isEqualTo(APPLIED);
+  }
+
+  @Test
+  void frozenOwnerWakesToFindItsLeaseLostAndLeavesItsSuccessorAlone() throws Exception {
+    LeasedInbox inbox = inbox();
+    try (ChildJvm frozen = start("lease")) {
+      long token = awaitRunning(frozen, inbox);
+      frozen.process().freeze();
+      awaitFree(inbox);
+      try (Running successor = new Running(inbox, Key.of(1))) {
+        assertThat(successor.lease().token()).isGreaterThan(token);
+        frozen.process().resume();
+        frozen.process().send("go on");
+        frozen.process().awaitOutput("stopped at 1 by LeaseLostException");
+        assertThat(inbox.lookup(Key.of(1))).map(Receipt::state).contains(Receipt.State.RUNNING);
+        assertThat(successor.end(true).get()).isEqualTo(APPLIED);
+      }
+      assertThat(inbox.lookup(Key.of(2))).isEmpty();
+    }
+  }
+
+  private ChildJvm start(String role) {
+    return ChildJvm.start(Consumers.class, connector().getName(), address(), scope, role);
+  }
+
+  /** Waits until its second effect runs and its first is recorded, and returns the second's token. */
+  private static long awaitRunning(ChildJvm child, LeasedInbox inbox) {
+    child.process().awaitOutput(" running");
+    patiently().until(() -> inbox.lookup(Key.of(0)).flatMap(Receipt::doneAt).isPresent());
+    return Long.parseLong(child.process().output().replaceFirst("(?s).*token (\\d+) running.*", "$1"));
+  }
+
+  private static void awaitFree(LeasedInbox inbox) {
+    patiently().until(() -> inbox.lookup(Key.of(1)).isEmpty() && inbox.lookup(Key.of(2)).isEmpty());
+  }
+}

@@ -1,0 +1,5 @@
+/** The tests that every store passes. */
+@NullMarked
+package dev.onceward.storecontract;
+
+import org.jspecify.annotations.NullMarked;

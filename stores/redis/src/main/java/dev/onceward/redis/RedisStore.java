@@ -1,0 +1,164 @@
+package dev.onceward.redis;
+
+import dev.onceward.redis.internal.Link;
+import org.slf4j.Logger;
+import java.util.function.Function;
+import dev.onceward.redis.internal.Links;
+import dev.onceward.redis.internal.RedisLeases;
+import java.util.Objects;
+import dev.onceward.redis.internal.Layout;
+import java.util.List;
+import dev.onceward.LeaseStore;
+import org.slf4j.LoggerFactory;
+import java.time.Duration;
+import dev.onceward.redis.internal.Risks;
+import org.jspecify.annotations.Nullable;
+import dev.onceward.internal.Durations;
+import dev.onceward.redis.internal.Redis;
+
+import io.lettuce.core.RedisClient;
+import io.lettuce.core.RedisURI;
+import io.lettuce.core.cluster.RedisClusterClient;
+
+/**
+ * A connection to Redis or Valkey, for leased inboxes and all else that Onceward keeps there.
+ *
+ * <pre>{@code
+ * RedisStore redis = RedisStore.connect("redis://localhost");
+ * LeasedInbox mails = LeasedInbox.builder(redis, "mails").build();
+ * }</pre>
+ *
+ * <p>It remembers only what Redis does: see {@link #warnings()}. It is thread-safe, and one serves
+ * a whole application.
+ */
+public final class RedisStore implements LeaseStore, AutoCloseable {
+  private static final Logger log = LoggerFactory.getLogger(RedisStore.class);
+
+  private final Redis redis;
+  private final @Nullable Long expectedKeys;
+  private final List<String> warnings;
+
+  private RedisStore(Redis redis, @Nullable Long expectedKeys) {
+    this.redis = redis;
+    this.expectedKeys = expectedKeys;
+    this.warnings = Risks.of(redis);
+    warnings.forEach(log::warn);
+  }
+
+  /** Connects with the default options. See {@link #builder(String)}. */
+  public static RedisStore connect(String url) {
+    return builder(url).build();
+  }
+
+  /**
+   * Starts a store with a client of its own.
+   *
+   * @param url {@code redis://[[user]:password@]host[:port][/database]}, {@code rediss://} for TLS,
+   *     or {@code redis-sentinel://host[:port][,host...]#master}. For a cluster, name any node.
+   */
+  public static Builder builder(String url) {
+    return builder(Links.parse(url));
+  }
+
+  /** Like {@link #builder(String)}. */
+  public static Builder builder(RedisURI uri) {
+    Objects.requireNonNull(uri, "uri");
+    return new Builder(timeout -> Links.own(uri, timeout));
+  }
+
+  /** Starts a store on your client, which must have a URI and which stays yours to shut down. */
+  public static Builder builder(RedisClient client) {
+    Objects.requireNonNull(client, "client");
+    return new Builder(timeout -> Links.borrowed(client));
+  }
+
+  /** Starts a store on your cluster client, which stays yours to shut down. */
+  public static Builder builder(RedisClusterClient client) {
+    Objects.requireNonNull(client, "client");
+    return new Builder(timeout -> Links.borrowed(client));
+  }
+
+  @Override
+  public Scope open(String scope, Terms terms) {
+    return new RedisLeases(redis, Layout.register(redis, scope, expectedKeys), terms);
+  }
+
+  /** Returns the server's settings that can make it forget, as they were logged on connecting. */
+  public List<String> warnings() {
+    return warnings;
+  }
+
+  /** Closes the connection. */
+  @Override
+  public void close() {
+    redis.close();
+  }
+
+  /** Sets up a {@link RedisStore}. */
+  public static final class Builder {
+    private static final long MAX_EXPECTED_KEYS = 10_000_000_000L;
+
+    private final Function<Duration, Link> connector;
+    private String keyPrefix = Redis.DEFAULT_PREFIX;
+    private Duration timeout = Duration.ofSeconds(10);
+    private @Nullable Long expectedKeys;
+    private int replicas;
+
+    private Builder(Function<Duration, Link> connector) {
+      this.connector = connector;
+    }
+
+    /** Sets what all keys start with. The default is {@code onceward:}. */
+    public Builder keyPrefix(String keyPrefix) {
+      this.keyPrefix = Redis.requirePrefix(keyPrefix);
+      return this;
+    }
+
+    /** Sets how long an answer may take before Redis counts as down. The default is 10 seconds. */
+    public Builder timeout(Duration timeout) {
+      this.timeout = Durations.requirePositive(timeout, "The timeout");
+      return this;
+    }
+
+    /**
+     * Sizes new scopes for this many keys within a retention. The default is a million. More keys
+     * are as safe, but past twice the number each may take more memory. A scope keeps the size that
+     * it was made with, and asking for another is an error.
+     */
+    public Builder expectedKeys(long keys) {
+      if (keys < 1 || keys > MAX_EXPECTED_KEYS) {
+        throw new IllegalArgumentException("The expected keys must be from 1 to 10 billion, but are " + keys + ".");
+      }
+      this.expectedKeys = keys;
+      return this;
+    }
+
+    /**
+     * Confirms a write only once this many replicas have it, and otherwise throws an {@link
+     * dev.onceward.UnavailableException}. That narrows the loss in a failover, but Redis may still
+     * promote a replica that lacks the write.
+     */
+    public Builder waitForReplicas(int replicas) {
+      if (replicas < 0) {
+        throw new IllegalArgumentException("The number of replicas is negative: " + replicas + ".");
+      }
+      this.replicas = replicas;
+      return this;
+    }
+
+    /**
+     * Connects, and logs a warning for each setting that can make the server forget.
+     *
+     * @throws dev.onceward.UnavailableException if it is unreachable
+     */
+    public RedisStore build() {
+      Redis redis = new Redis(connector.apply(timeout), keyPrefix, timeout, replicas);
+      try {
+        return new RedisStore(redis, expectedKeys);
+      } catch (RuntimeException e) {
+        redis.close();
+        throw e;
+      }
+    }
+  }
+}

@@ -1,0 +1,113 @@
+package dev.onceward.redis.internal;
+
+import java.util.Arrays;
+import dev.onceward.Key;
+import java.util.Objects;
+import java.nio.ByteBuffer;
+import java.util.List;
+import dev.onceward.internal.Text;
+import java.util.regex.Pattern;
+import java.util.regex.Matcher;
+import dev.onceward.internal.Sha256;
+import dev.onceward.OncewardException;
+import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** Where a scope's keys are in Redis. It is a stored format: see docs/redis.md. */
+public final class Layout {
+  static final int TAGS = 16;
+  static final int DIGEST_BYTES = 16;
+
+  private static final Script REGISTER = Script.writing("register");
+  private static final Pattern FORM = Pattern.compile("1 16 ([1-9]\\d{0,8})");
+  private static final long DEFAULT_KEYS = 1_000_000;
+
+  /** Half of the 128 fields that the smallest usual setting keeps compact. */
+  private static final int KEYS_PER_HASH = 64;
+
+  /** The Redis keys and the field that belong to one inbox key. */
+  final class Place {
+    final byte[] digest;
+    final int tag;
+
+    private Place(byte[] digest) {
+      this.digest = digest;
+      this.tag = (digest[0] & 0xff) % TAGS;
+    }
+
+    byte[] hash() {
+      int number = Integer.remainderUnsigned(ByteBuffer.wrap(digest).getInt(1), hashesPerTag);
+      return (starts[tag] + "d:" + number).getBytes(UTF_8);
+    }
+
+    byte[] lease() {
+      return withDigest('l');
+    }
+
+    byte[] reply() {
+      return withDigest('r');
+    }
+
+    private byte[] withDigest(char kind) {
+      byte[] start = starts[tag].getBytes(UTF_8);
+      return ByteBuffer.allocate(start.length + 2 + DIGEST_BYTES).put(start).put((byte) kind).put((byte) ':').put(digest).array();
+    }
+  }
+
+  private final String text;
+  private final int hashesPerTag;
+  private final String[] starts = new String[TAGS];
+
+  Layout(Redis redis, String scope, String text) {
+    Matcher form = FORM.matcher(text);
+    if (!form.matches()) {
+      throw new OncewardException(
+          "Scope \"%s\" in %s has the layout \"%s\", which this release cannot read."
+              .formatted(Text.printable(scope, 100), redis.label(), Text.printable(text, 100)));
+    }
+    this.text = text;
+    this.hashesPerTag = Integer.parseInt(form.group(1));
+    Arrays.setAll(starts, tag -> redis.tagged("i" + tag, scope));
+  }
+
+  /** Returns the scope's layout, and stores one if the scope is new. */
+  public static Layout register(Redis redis, String scope, @Nullable Long expectedKeys) {
+    long perTag = (Objects.requireNonNullElse(expectedKeys, DEFAULT_KEYS) - 1) / (KEYS_PER_HASH * TAGS) + 1;
+    String wanted = "1 " + TAGS + " " + perTag;
+    String stored = Redis.text(redis.run(REGISTER, Redis.Call.of(List.of(registry(redis)), scope, wanted)).get(0));
+    Layout layout = new Layout(redis, scope, stored);
+    if (expectedKeys != null && !stored.equals(wanted)) {
+      throw new OncewardException(
+          ("Scope \"%s\" in %s is laid out for %d keys, and not for %d. Another layout would forget"
+                  + " its history. Leave expectedKeys out, or choose a new scope.")
+              .formatted(Text.printable(scope, 100), redis.label(), (long) layout.hashesPerTag * KEYS_PER_HASH * TAGS, expectedKeys));
+    }
+    return layout;
+  }
+
+  /** Returns the key of the hash from each scope to its layout. */
+  static String registry(Redis redis) {
+    return redis.key("scopes");
+  }
+
+  /** Returns a key as one text. Neither its route nor its parts hold a line break. */
+  static String identity(Key key) {
+    return key.route() + "\n" + key.text();
+  }
+
+  Place place(Key key) {
+    return new Place(Arrays.copyOf(Sha256.of(identity(key).getBytes(UTF_8)), DIGEST_BYTES));
+  }
+
+  String text() {
+    return text;
+  }
+
+  byte[] meta(int tag) {
+    return (starts[tag] + "meta").getBytes(UTF_8);
+  }
+
+  byte[] holds(int tag) {
+    return (starts[tag] + "holds").getBytes(UTF_8);
+  }
+}

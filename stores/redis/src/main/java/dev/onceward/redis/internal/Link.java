@@ -1,0 +1,18 @@
+package dev.onceward.redis.internal;
+
+import java.util.List;
+import java.util.function.Supplier;
+
+import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
+
+/**
+ * An open connection, to one server or to a cluster.
+ *
+ * @param label what errors call it. It holds no password.
+ * @param primaries gives the connection to each primary over which {@code commands} writes to it
+ */
+public record Link(
+    String label,
+    RedisClusterAsyncCommands<byte[], byte[]> commands,
+    Supplier<List<RedisClusterAsyncCommands<byte[], byte[]>>> primaries,
+    Runnable closer) {}

@@ -1,0 +1,227 @@
+package dev.onceward.redis.internal;
+
+import java.util.ArrayList;
+import java.util.Arrays;
+import dev.onceward.Receipt;
+import java.util.Set;
+import dev.onceward.Key;
+import java.util.function.Function;
+import java.util.LinkedHashSet;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import dev.onceward.LeaseStore;
+import java.util.Map;
+import dev.onceward.LeasedInbox;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.Locale;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import java.time.Instant;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.onceward.LeaseStore.Claim;
+import dev.onceward.LeaseStore.Completion;
+import dev.onceward.redis.internal.Layout.Place;
+import dev.onceward.redis.internal.Redis.Call;
+
+/** One scope of the leased inbox. A batch is one script for each hash tag, in one round trip. */
+public final class RedisLeases implements LeaseStore.Scope {
+  private static final Script CLAIM = Script.writing("records", "claim");
+  private static final Script PROLONG = Script.writing("records", "prolong");
+  private static final Script COMPLETE = Script.writing("records", "complete");
+  private static final Script READ = Script.reading("records", "read");
+  private static final Script FORGET = Script.writing("records", "forget");
+  private static final Script UNHOLD = Script.writing("records", "unhold");
+  private static final Script SCAN = Script.reading("scan");
+
+  private static final int DONE_DIGITS = 10;
+  private static final int RECORD_DIGITS = 19;
+  private static final long LONGEST_KEEP = 999_999_999;
+  private static final byte[] NONE = {};
+  private static final List<Claim.Status> STATUSES = List.of(Claim.Status.GRANTED, Claim.Status.BUSY, Claim.Status.IN_DOUBT);
+  private static final List<Completion> COMPLETIONS = List.of(Completion.RECORDED, Completion.ALREADY_RECORDED, Completion.LOST);
+
+  /** The keys of a batch that share a hash tag, with their positions in the batch. */
+  private record Group(int tag, List<Integer> indexes, List<Key> keys, List<Place> places) {}
+
+  /** Reads a script's answer about the nth key of its group. */
+  private interface Reader<T> {
+    T read(Key key, List<Object> answer, int n);
+  }
+
+  private final Redis redis;
+  private final Layout layout;
+  private final LeaseStore.Terms terms;
+  private final String keep;
+
+  public RedisLeases(Redis redis, Layout layout, LeaseStore.Terms terms) {
+    this.redis = redis;
+    this.layout = layout;
+    this.terms = terms;
+    Duration retention = terms.retention();
+    long seconds = retention == null ? 0 : retention.plusNanos(999_999_999).toSeconds();
+    this.keep = String.format(Locale.ROOT, "%09d", seconds > LONGEST_KEEP ? 0 : seconds);
+  }
+
+  @Override
+  public List<Claim> claim(String owner, List<Key> keys) {
+    return run(
+        CLAIM,
+        keys,
+        group ->
+            Call.of(
+                withPlaces(group, layout.meta(group.tag), layout.holds(group.tag)),
+                owner,
+                layout.text(),
+                leaseMillis(),
+                terms.holdsInDoubt() ? Hold.of(owner, keep, group.keys.get(0)).encode() : ""),
+        (key, answer, n) -> claimOf(key, answer.get(n + 1), (Long) answer.get(0)));
+  }
+
+  @Override
+  public List<Boolean> renew(String owner, List<Key> keys) {
+    return prolong(owner, keys, leaseMillis());
+  }
+
+  @Override
+  public List<Completion> complete(String owner, List<Key> keys, byte @Nullable [] reply) {
+    return complete(owner, keys, keep, reply == null ? NONE : reply, key -> key.fingerprint().orElse(NONE));
+  }
+
+  @Override
+  public void release(String owner, List<Key> keys) {
+    prolong(owner, keys, 0);
+  }
+
+  @Override
+  public Optional<byte[]> reply(Key key) {
+    return Optional.ofNullable((byte[]) read(key, true).get(3));
+  }
+
+  @Override
+  public Optional<Receipt> lookup(Key key) {
+    List<Object> found = read(key, false);
+    if (found.get(0) instanceof byte[] stored) {
+      String digits = new String(stored, 0, RECORD_DIGITS, UTF_8);
+      Instant doneAt = Instant.ofEpochSecond(Long.parseLong(digits.substring(0, DONE_DIGITS)));
+      long seconds = Long.parseLong(digits.substring(DONE_DIGITS));
+      return Optional.of(Receipt.done(doneAt, seconds == 0 ? null : doneAt.plusSeconds(seconds)));
+    }
+    return found.get(1) != null ? Optional.of(Receipt.running()) : doubt(found).map(hold -> Receipt.inDoubt());
+  }
+
+  @Override
+  public boolean forget(Key key) {
+    Place place = layout.place(key);
+    return isYes(redis.run(FORGET, Call.of(List.of(place.hash(), place.reply()), (Object) place.digest)).get(0));
+  }
+
+  /** A lease that has ended never runs again, so what is a doubt stays one until its hold goes. */
+  @Override
+  public boolean resolve(Key key, LeasedInbox.Resolution resolution) {
+    Hold hold = doubt(read(key, false)).orElse(null);
+    if (hold == null) {
+      return false;
+    }
+    if (resolution == LeasedInbox.Resolution.DONE) {
+      return complete(hold.owner(), List.of(key), hold.keep(), NONE, same -> HexFormat.of().parseHex(hold.fingerprint())).get(0) != Completion.LOST;
+    }
+    Place place = layout.place(key);
+    return isYes(redis.run(UNHOLD, Call.of(List.of(layout.holds(place.tag)), hold.owner(), place.digest)).get(0));
+  }
+
+  @Override
+  public List<Key> doubts(int limit) {
+    Set<Key> doubts = new LinkedHashSet<>();
+    for (int tag = 0; tag < Layout.TAGS && doubts.size() < limit; tag++) {
+      String cursor = "0";
+      do {
+        List<Object> page = redis.run(SCAN, Call.of(List.of(layout.holds(tag)), cursor));
+        cursor = Redis.text(page.get(0));
+        for (int i = 2; i < page.size() && doubts.size() < limit; i += 2) {
+          doubt(read(Hold.decode(page.get(i)).key(), false)).ifPresent(hold -> doubts.add(hold.key()));
+        }
+      } while (!cursor.equals("0") && doubts.size() < limit);
+    }
+    return List.copyOf(doubts);
+  }
+
+  private List<Completion> complete(String owner, List<Key> keys, String kept, byte[] reply, Function<Key, byte[]> fingerprint) {
+    return run(
+        COMPLETE,
+        keys,
+        group -> {
+          List<Object> args = new ArrayList<>(List.of(owner, kept, reply));
+          if (group.keys.stream().anyMatch(key -> fingerprint.apply(key).length > 0)) {
+            group.keys.forEach(key -> args.add(fingerprint.apply(key)));
+          }
+          return Call.of(withPlaces(group, group.places.get(0).reply(), layout.holds(group.tag)), args.toArray());
+        },
+        (key, answer, n) -> COMPLETIONS.get(((Long) answer.get(n)).intValue()));
+  }
+
+  private List<Boolean> prolong(String owner, List<Key> keys, long millis) {
+    return run(
+        PROLONG,
+        keys,
+        group -> Call.of(group.places.stream().map(Place::lease).toList(), owner, millis),
+        (key, answer, n) -> isYes(answer.get(n)));
+  }
+
+  /** Returns the key's record, lease, hold and reply, each null if there is none. */
+  private List<Object> read(Key key, boolean withReply) {
+    Place place = layout.place(key);
+    return redis.run(READ, Call.of(List.of(place.hash(), place.lease(), layout.holds(place.tag), place.reply()), place.digest, withReply));
+  }
+
+  private <T> List<T> run(Script script, List<Key> keys, Function<Group, Call> call, Reader<T> reader) {
+    Map<Integer, Group> byTag = new HashMap<>();
+    for (int i = 0; i < keys.size(); i++) {
+      Place place = layout.place(keys.get(i));
+      Group group = byTag.computeIfAbsent(place.tag, tag -> new Group(tag, new ArrayList<>(), new ArrayList<>(), new ArrayList<>()));
+      group.indexes.add(i);
+      group.keys.add(keys.get(i));
+      group.places.add(place);
+    }
+    List<Group> groups = List.copyOf(byTag.values());
+    List<List<Object>> answers = redis.run(script, groups.stream().map(call).toList());
+    List<T> results = new ArrayList<>(Collections.nCopies(keys.size(), null));
+    for (int g = 0; g < groups.size(); g++) {
+      Group group = groups.get(g);
+      for (int n = 0; n < group.keys.size(); n++) {
+        results.set(group.indexes.get(n), reader.read(group.keys.get(n), answers.get(g), n));
+      }
+    }
+    return results;
+  }
+
+  /** Rounded up, so that the store's lease never ends before its owner thinks so. */
+  private long leaseMillis() {
+    return terms.lease().plusNanos(999_999).toMillis();
+  }
+
+  private static List<byte[]> withPlaces(Group group, byte[] first, byte[] second) {
+    List<byte[]> keys = new ArrayList<>(List.of(first, second));
+    group.places.forEach(place -> keys.add(place.hash()));
+    group.places.forEach(place -> keys.add(place.lease()));
+    return keys;
+  }
+
+  private static Claim claimOf(Key key, Object answer, long token) {
+    if (answer instanceof byte[] stored) {
+      return Claim.recorded(key, stored.length == RECORD_DIGITS ? null : Arrays.copyOfRange(stored, RECORD_DIGITS, stored.length));
+    }
+    long code = (Long) answer;
+    return code < STATUSES.size() ? new Claim(STATUSES.get((int) code), token) : new Claim(Claim.Status.GRANTED, code);
+  }
+
+  private static Optional<Hold> doubt(List<Object> found) {
+    return found.get(1) != null ? Optional.empty() : Optional.ofNullable(found.get(2)).map(Hold::decode);
+  }
+
+  private static boolean isYes(Object answer) {
+    return answer.equals(1L);
+  }
+}

@@ -1,0 +1,31 @@
+package dev.onceward.redis;
+
+import java.util.Map;
+import dev.onceward.LeaseStore;
+import java.util.concurrent.ConcurrentHashMap;
+import dev.onceward.storecontract.SharedLeaseContract;
+import java.time.Duration;
+import dev.onceward.storecontract.Consumers;
+
+/** The lease contract on the server at {@link #address}. */
+public abstract class RedisLeaseContract extends SharedLeaseContract {
+  private static final Map<String, RedisStore> STORES = new ConcurrentHashMap<>();
+
+  /** Connects a child process. */
+  public static final class Connect implements Consumers.Connector {
+    @Override
+    public LeaseStore connect(String address) {
+      return RedisStore.connect(address);
+    }
+  }
+
+  @Override
+  protected LeaseStore store() {
+    return STORES.computeIfAbsent(address(), url -> RedisStore.builder(url).timeout(Duration.ofMinutes(1)).build());
+  }
+
+  @Override
+  protected Class<Connect> connector() {
+    return Connect.class;
+  }
+}
