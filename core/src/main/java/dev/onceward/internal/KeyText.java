@@ -47,10 +47,16 @@ public final class KeyText {
         .toList();
   }
 
-  /** Returns the key that has this text and this route. */
-  public static Key key(String text, String route) {
-    Key key = Key.of(parts(text).toArray());
-    return route.isEmpty() ? key : key.routedBy(parts(route).get(0));
+  /** Returns a key's route and text as one. Neither holds a line break. */
+  public static String whole(Key key) {
+    return key.route() + "\n" + key.text();
+  }
+
+  /** Returns the key that {@link #whole} has written. */
+  public static Key key(String whole) {
+    String[] sides = whole.split("\n", 2);
+    Key key = Key.of(parts(sides[1]).toArray());
+    return sides[0].isEmpty() ? key : key.routedBy(parts(sides[0]).get(0));
   }
 
   /** Returns escaped text as stores hold it: itself if it is short, else "#" and its digest. */

@@ -212,6 +212,12 @@ final class Tenancy implements AutoCloseable {
       storeFailure = null;
     } catch (RuntimeException e) {
       storeFailure = e;
+      if (reply != null && !isPassing(e)) {
+        // A store may refuse a large reply, and that must not make the effect run again.
+        log.warn("Key {} is recorded without its reply: {}", keys.get(0), Text.describe(e));
+        reply = null;
+        record();
+      }
     }
   }
 

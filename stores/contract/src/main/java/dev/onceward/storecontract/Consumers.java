@@ -56,7 +56,7 @@ public final class Consumers {
   }
 
   /** Settles keys in a seeded order and in small batches, and tries the busy ones again later. */
-  static boolean settleAll(LeasedInbox inbox, int count, int seed, Consumer<Key> effect) {
+  public static boolean settleAll(LeasedInbox inbox, int count, int seed, Consumer<Key> effect) {
     List<Key> left = new ArrayList<>(LeaseContract.keys(0, count));
     Collections.shuffle(left, new Random(seed));
     while (!left.isEmpty()) {

@@ -1,5 +1,12 @@
 package dev.onceward.redis;
 
+import dev.onceward.redis.internal.ScriptedCounter;
+import dev.onceward.internal.lease.LeaseLocks;
+import dev.onceward.DurableQueue;
+import dev.onceward.internal.queue.StoreQueue;
+import dev.onceward.redis.internal.RedisQueueStore;
+import dev.onceward.Locks;
+
 import dev.onceward.redis.internal.Link;
 import org.slf4j.Logger;
 import java.util.function.Function;
@@ -37,11 +44,13 @@ public final class RedisStore implements LeaseStore, AutoCloseable {
   private final Redis redis;
   private final @Nullable Long expectedKeys;
   private final List<String> warnings;
+private final DurableQueue queue;
 
   private RedisStore(Redis redis, @Nullable Long expectedKeys) {
     this.redis = redis;
     this.expectedKeys = expectedKeys;
-    this.warnings = Risks.of(redis);
+    this.queue = new StoreQueue(new RedisQueueStore(redis));
+this.warnings = Risks.of(redis);
     warnings.forEach(log::warn);
   }
 
@@ -81,6 +90,24 @@ public final class RedisStore implements LeaseStore, AutoCloseable {
   @Override
   public Scope open(String scope, Terms terms) {
     return new RedisLeases(redis, Layout.register(redis, scope, expectedKeys), terms);
+  }
+
+  /** Returns the queue for retries, dead letters and the embedded broker. It has no outbox. */
+  public DurableQueue queue() { return queue; }
+
+  /** Returns the counter {@code name}, which remembers its keys for 7 days. */
+  public RedisCounter counter(String name) { return counter(name, Duration.ofDays(7)); }
+
+  /** Returns the counter {@code name}, which remembers its keys for {@code retention}. */
+  public RedisCounter counter(String name, Duration retention) { return new ScriptedCounter(redis, name, retention); }
+
+  /** Returns locks that outlive a dead holder by up to 30 seconds. */
+  public Locks locks() { return locks(Duration.ofSeconds(30)); }
+
+  /** Returns locks that outlive a dead holder by up to {@code lease}. A live one renews them. */
+  public Locks locks(Duration lease) {
+    Terms terms = new Terms(Durations.requirePositive(lease, "The lease"), null, false);
+    return new LeaseLocks(new RedisLeases(redis, Layout.ofLocks(redis), terms), terms);
   }
 
   /** Returns the server's settings that can make it forget, as they were logged on connecting. */

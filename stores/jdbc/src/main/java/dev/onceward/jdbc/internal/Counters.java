@@ -7,7 +7,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
-/** The counter table: each queue's lock, and the processors' notes against deadly messages. */
+/** The counter table: the locks of queues and leased scopes, and notes against deadly messages. */
 final class Counters {
   private static final List<String> PRIMARY_KEY = List.of("queue", "name");
 
@@ -32,6 +32,16 @@ final class Counters {
       insertAbsent(connection, queue, List.of(LOCK));
       turn.update(connection);
     }
+  }
+
+  /**
+   * Returns the count of the turn that this transaction has, raised to the clock's microseconds. So
+   * it also rises after the table was restored from a backup.
+   */
+  long raiseToClock(Connection connection, String queue) throws SQLException {
+    String clock = "(" + database.dialect().now() + ") * 1000";
+    where("UPDATE " + table + " SET n = " + clock, queue, List.of(LOCK)).add(" AND n < " + clock).update(connection);
+    return where("SELECT n FROM " + table, queue, List.of(LOCK)).number(connection);
   }
 
   List<Long> count(Connection connection, String queue, List<String> names) throws SQLException {

@@ -1,18 +1,13 @@
 package dev.onceward.jdbc.internal;
 
-import dev.onceward.DeadLetters;
-import dev.onceward.Inbox;
-import dev.onceward.OncewardException;
-import dev.onceward.internal.Text;
-import dev.onceward.internal.queue.StoreQueue;
-import java.sql.Connection;
 import java.util.List;
-import java.util.Set;
-import java.util.TreeSet;
 import javax.sql.DataSource;
+import dev.onceward.internal.queue.QueueStore;
+import dev.onceward.internal.Inspector;
+import dev.onceward.LeaseStore;
 
-/** An operator's way into a store. It never creates, migrates or sweeps. */
-public final class Inspection {
+/** An operator's way into a database. */
+public final class Inspection extends Inspector {
   private final Database database;
 
   private Inspection(Database database) {
@@ -26,43 +21,25 @@ public final class Inspection {
 
   /** Returns the names of all scopes, sorted. */
   public List<String> scopes() {
-    Sql select = database.sql("SELECT scope FROM " + database.prefix() + "scope ORDER BY scope");
-    return database.read(connection -> select.list(connection, row -> row.text(1)));
+    return texts(database.sql("SELECT scope FROM " + database.prefix() + "scope ORDER BY scope"));
   }
 
-  /** Returns the names of all scopes, and of all processors that have run, sorted. */
+  @Override
   public List<String> names() {
-    Sql locks =
-        database.sql("SELECT queue FROM " + database.prefix() + "counter WHERE name = ?", "");
-    Set<String> names = new TreeSet<>(scopes());
-    for (String queue : database.read(connection -> locks.list(connection, row -> row.text(1)))) {
-      if (queue.startsWith(StoreQueue.PARKED)) {
-        names.add(queue.substring(StoreQueue.PARKED.length()));
-      }
-    }
-    return List.copyOf(names);
+    return names(scopes(), texts(database.sql("SELECT queue FROM " + database.prefix() + "counter WHERE name = ?", "")));
   }
 
-  /** Returns the inbox of a known name, for {@code lookup} and {@code forget}. */
-  public Inbox<Connection> inbox(String name) {
-    return new SqlInbox(
-        database, new Records(database, requireKnown(name), null), SqlInbox.DEFAULT_MAX_WAIT);
+  @Override
+  protected LeaseStore.Scope scope(String name, LeaseStore.Terms terms) {
+    return new SqlLeases(database, name, terms, null);
   }
 
-  /** Returns what is parked under a known name. */
-  public DeadLetters deadLetters(String name) {
-    return new StoreQueue(new SqlQueueStore(database)).deadLetters(requireKnown(name));
+  @Override
+  protected QueueStore queues() {
+    return new SqlQueueStore(database);
   }
 
-  private String requireKnown(String name) {
-    List<String> names = names();
-    if (!names.contains(name)) {
-      throw new OncewardException(
-          "This store knows no name \"%s\". Its names are: %s."
-              .formatted(
-                  Text.printable(name, Text.MAX_NAME_BYTES),
-                  names.isEmpty() ? "none" : Text.printable(String.join(", ", names), 1000)));
-    }
-    return name;
+  private List<String> texts(Sql select) {
+    return database.read(connection -> select.list(connection, row -> row.text(1)));
   }
 }

@@ -125,6 +125,11 @@ public final class Records {
     return selectTwin(connection, key, "reply", row -> Optional.ofNullable(row.bytesOrNull(1)));
   }
 
+  /** Reads a reply without a lock, for a record that may be gone. */
+  Optional<byte[]> replyIfAny(Connection connection, RowKey key) throws SQLException {
+    return where(database.sql("SELECT reply FROM " + table), key).first(connection, row -> Optional.ofNullable(row.bytesOrNull(1))).flatMap(reply -> reply);
+  }
+
   void updateReply(Connection connection, RowKey key, byte[] reply) throws SQLException {
     database.dialect().requireStorable(reply);
     where(database.sql("UPDATE " + table + " SET reply = ?", (Object) reply), key)

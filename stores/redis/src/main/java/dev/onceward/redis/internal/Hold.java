@@ -13,7 +13,7 @@ import dev.onceward.internal.KeyText;
  */
 record Hold(String owner, String keep, String fingerprint, String identity) {
   static Hold of(String owner, String keep, Key key) {
-    return new Hold(owner, keep, key.fingerprint().map(HexFormat.of()::formatHex).orElse(""), Layout.identity(key));
+    return new Hold(owner, keep, key.fingerprint().map(HexFormat.of()::formatHex).orElse(""), KeyText.whole(key));
   }
 
   static Hold decode(Object stored) {
@@ -26,7 +26,6 @@ record Hold(String owner, String keep, String fingerprint, String identity) {
   }
 
   Key key() {
-    String[] parts = identity.split("\n", 2);
-    return KeyText.key(parts[1], parts[0]);
+    return KeyText.key(identity);
   }
 }

@@ -1,5 +1,7 @@
 package dev.onceward.redis.internal;
 
+import dev.onceward.internal.KeyText;
+
 import java.util.Arrays;
 import dev.onceward.Key;
 import java.util.Objects;
@@ -17,6 +19,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 public final class Layout {
   static final int TAGS = 16;
   static final int DIGEST_BYTES = 16;
+static final String SMALLEST = "1 16 1";
 
   private static final Script REGISTER = Script.writing("register");
   private static final Pattern FORM = Pattern.compile("1 16 ([1-9]\\d{0,8})");
@@ -58,7 +61,7 @@ public final class Layout {
   private final int hashesPerTag;
   private final String[] starts = new String[TAGS];
 
-  Layout(Redis redis, String scope, String text) {
+  Layout(Redis redis, String kind, String scope, String text) {
     Matcher form = FORM.matcher(text);
     if (!form.matches()) {
       throw new OncewardException(
@@ -67,7 +70,7 @@ public final class Layout {
     }
     this.text = text;
     this.hashesPerTag = Integer.parseInt(form.group(1));
-    Arrays.setAll(starts, tag -> redis.tagged("i" + tag, scope));
+    Arrays.setAll(starts, tag -> redis.tagged(kind + tag, scope));
   }
 
   /** Returns the scope's layout, and stores one if the scope is new. */
@@ -75,7 +78,7 @@ public final class Layout {
     long perTag = (Objects.requireNonNullElse(expectedKeys, DEFAULT_KEYS) - 1) / (KEYS_PER_HASH * TAGS) + 1;
     String wanted = "1 " + TAGS + " " + perTag;
     String stored = Redis.text(redis.run(REGISTER, Redis.Call.of(List.of(registry(redis)), scope, wanted)).get(0));
-    Layout layout = new Layout(redis, scope, stored);
+    Layout layout = new Layout(redis, "i", scope, stored);
     if (expectedKeys != null && !stored.equals(wanted)) {
       throw new OncewardException(
           ("Scope \"%s\" in %s is laid out for %d keys, and not for %d. Another layout would forget"
@@ -90,13 +93,17 @@ public final class Layout {
     return redis.key("scopes");
   }
 
-  /** Returns a key as one text. Neither its route nor its parts hold a line break. */
-  static String identity(Key key) {
-    return key.route() + "\n" + key.text();
+  /** Returns the layout of the locks, which are leases that leave no records. */
+  public static Layout ofLocks(Redis redis) {
+    return new Layout(redis, "l", "", SMALLEST);
+  }
+
+  static byte[] digest(Key key) {
+    return Arrays.copyOf(Sha256.of(KeyText.whole(key).getBytes(UTF_8)), DIGEST_BYTES);
   }
 
   Place place(Key key) {
-    return new Place(Arrays.copyOf(Sha256.of(identity(key).getBytes(UTF_8)), DIGEST_BYTES));
+    return new Place(digest(key));
   }
 
   String text() {

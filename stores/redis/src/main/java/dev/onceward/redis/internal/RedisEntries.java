@@ -1,0 +1,78 @@
+package dev.onceward.redis.internal;
+
+import java.util.List;
+import dev.onceward.internal.queue.Entry;
+import dev.onceward.internal.Sha256;
+import dev.onceward.internal.queue.NewEntry;
+import dev.onceward.internal.queue.EnvelopeHead;
+import dev.onceward.Letter;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import java.util.Objects;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import dev.onceward.internal.queue.Standing;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+/** Writes a queue's entries as a script's arguments, and reads them from its answer. */
+final class RedisEntries {
+  private static final String NONE = "-";
+
+  private RedisEntries() {}
+
+  static List<Object> arguments(NewEntry entry) {
+    List<Object> args =
+        new ArrayList<>(List.of(entry.identity(), EnvelopeHead.encode(entry.envelope()), entry.envelope().body(), millis(entry.retention())));
+    args.addAll(arguments(entry.standing()));
+    return args;
+  }
+
+  static List<Object> arguments(Standing standing) {
+    String key = standing.key();
+    return List.of(
+        Objects.toString(standing.lane(), NONE),
+        key == null ? NONE : keyDigest(key),
+        Objects.toString(key, ""),
+        Objects.toString(standing.error(), ""),
+        standing.attempts(),
+        millis(standing.dueIn()));
+  }
+
+  static String keyDigest(String key) {
+    return Sha256.hex(key.getBytes(UTF_8)).substring(0, 2 * Layout.DIGEST_BYTES);
+  }
+
+  static List<Entry> read(List<Object> answer) {
+    long now = (Long) answer.get(0);
+    return answer.stream().skip(1).map(row -> entry((List<?>) row, now)).toList();
+  }
+
+  private static Entry entry(List<?> row, long now) {
+    String[] fields = Redis.text(row.get(1)).split(" ", -1);
+    long due = Long.parseLong(fields[1]);
+    Letter.State state =
+        switch (fields[0]) {
+          case "dead" -> Letter.State.DEAD;
+          case "held" -> Letter.State.HELD;
+          case "taken" -> due > now ? Letter.State.RUNNING : Letter.State.WAITING;
+          default -> Letter.State.WAITING;
+        };
+    return new Entry(
+        (Long) row.get(0),
+        state,
+        EnvelopeHead.decode((byte[]) row.get(2), (byte[]) row.get(3)),
+        fields[8].equals(NONE) ? null : fields[8],
+        Optional.of(Redis.text(row.get(4))).filter(key -> !key.isEmpty()),
+        Redis.text(row.get(5)),
+        Integer.parseInt(fields[3]),
+        Instant.ofEpochMilli(Long.parseLong(fields[4])),
+        Optional.ofNullable(state == Letter.State.WAITING ? Instant.ofEpochMilli(due) : null),
+        Duration.ofMillis(Math.max(0, now - Long.parseLong(fields[2]))),
+        !fields[5].equals(NONE) && Long.parseLong(fields[5]) < now);
+  }
+
+  private static Object millis(@Nullable Duration duration) {
+    return duration == null ? NONE : duration.toMillis();
+  }
+}

@@ -1,0 +1,178 @@
+package dev.onceward.redis.internal;
+
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import dev.onceward.internal.queue.Entry;
+import java.util.stream.Collectors;
+import dev.onceward.internal.queue.NewEntry;
+import dev.onceward.internal.Owners;
+import java.util.stream.IntStream;
+import java.util.Optional;
+import java.time.Duration;
+import dev.onceward.ReplayOptions;
+import java.util.Collection;
+import dev.onceward.internal.queue.QueueStore;
+import java.util.function.ToIntFunction;
+
+import dev.onceward.redis.internal.Redis.Call;
+
+/** Queues in Redis. Each has one hash tag, so each step on it is one atomic script. */
+public final class RedisQueueStore implements QueueStore {
+  private static final Script REGISTER = Script.writing("queues");
+  private static final Script ADD = Script.writing("entries", "queue-add");
+  private static final Script TAKE = Script.writing("entries", "queue-take");
+  private static final Script CHANGE = Script.writing("entries", "queue-change");
+  private static final Script COUNT = Script.writing("entries", "queue-count");
+  private static final Script READ = Script.reading("entries", "queue-read");
+
+  /** In the order in which the scripts name them. */
+  private static final List<String> KEYS = List.of("entries", "data", "twins", "lanes", "keys", "live", "counters", "ready", "later", "taken", "dead");
+
+  /** A script holds up the whole server, so an operator's long list goes in parts. */
+  private static final int PART = 1000;
+
+  private final Redis redis;
+
+  public RedisQueueStore(Redis redis) {
+    this.redis = redis;
+  }
+
+  /** Returns the key of the hash that names the queues. */
+  static String registry(Redis redis) {
+    return redis.key("queues");
+  }
+
+  @Override
+  public boolean isDurable() {
+    return true;
+  }
+
+  @Override
+  public void add(String queue, List<NewEntry> entries) {
+    add(queue, entries, false);
+  }
+
+  @Override
+  public List<Entry> addAndRead(String queue, List<NewEntry> entries) {
+    return RedisEntries.read(add(queue, entries, true));
+  }
+
+  @Override
+  public List<Entry> take(String queue, Demand demand) {
+    Call call =
+        Call.of(keys(queue, "take:" + demand.taker()), demand.taker(), demand.max(), demand.maxBytes(), demand.ordered(), demand.lease().toMillis(), Owners.next());
+    return RedisEntries.read(redis.run(TAKE, call));
+  }
+
+  @Override
+  public void renew(String queue, long taker, Collection<Long> ids, Duration lease) {
+    change(queue, "renew", taker, lease.toMillis(), ids.stream());
+  }
+
+  @Override
+  public void remove(String queue, List<Entry> entries) {
+    change(queue, "remove", "", "", entries.stream().map(Entry::id));
+  }
+
+  @Override
+  public void putBack(String queue, long taker, List<PutBack> changes) {
+    change(queue, "stand", taker, "", changes.stream().flatMap(one -> Stream.concat(Stream.of(one.entry().id()), RedisEntries.arguments(one.standing()).stream())));
+  }
+
+  @Override
+  public void release(String queue, long taker, Collection<Long> ids) {
+    change(queue, "release", taker, "", ids.stream());
+  }
+
+  @Override
+  public Set<String> occupiedLanes(String queue, Set<String> lanes) {
+    return run(READ, queue, lanes.stream(), "lanes").stream().map(Redis::text).collect(Collectors.toSet());
+  }
+
+  @Override
+  public boolean hasWork(String queue) {
+    return (Long) run(READ, queue, Stream.of(), "work").get(0) > 0;
+  }
+
+  @Override
+  public List<Entry> list(String queue, boolean dead, long afterId, int limit) {
+    return read(queue, dead ? "dead" : "live", afterId, limit, Page.MAX_BYTES);
+  }
+
+  @Override
+  public List<Entry> findById(String queue, long id) {
+    return id < 1 ? List.of() : read(queue, "id", id);
+  }
+
+  @Override
+  public List<Entry> findByKey(String queue, String key) {
+    return read(queue, "key", RedisEntries.keyDigest(key), Page.MAX_ENTRIES, Page.MAX_BYTES);
+  }
+
+  @Override
+  public int countPastRetention(String queue, List<Long> ids) {
+    return inParts(ids, part -> run(READ, queue, part.mapToObj(ids::get), "old").size());
+  }
+
+  @Override
+  public int replay(String queue, List<Long> ids, ReplayOptions options) {
+    Optional<byte[]> body = options.body();
+    return inParts(
+        ids,
+        part ->
+            change(queue, "replay", "", body.orElse(new byte[0]),
+                part.boxed().flatMap(n -> Stream.of(ids.get(n), QueueStore.replayDelay(options, n).toMillis(), body.isPresent()))));
+  }
+
+  @Override
+  public int drop(String queue, List<Long> ids) {
+    return inParts(ids, part -> change(queue, "drop", "", "", part.mapToObj(ids::get)));
+  }
+
+  @Override
+  public List<Long> count(String queue, List<String> counters) {
+    return run(COUNT, queue, counters.stream(), "count").stream().map(Long.class::cast).toList();
+  }
+
+  @Override
+  public void resetCounters(String queue, List<String> counters) {
+    run(COUNT, queue, counters.stream(), "reset");
+  }
+
+  @Override
+  public void resetCounters(String queue) {
+    run(COUNT, queue, Stream.of(), "clear");
+  }
+
+  private List<Object> add(String queue, List<NewEntry> entries, boolean reads) {
+    long last = (Long) redis.run(REGISTER, Call.of(List.of(registry(redis)), queue, entries.size())).get(0);
+    return run(ADD, queue, entries.stream().flatMap(entry -> RedisEntries.arguments(entry).stream()), reads, last - entries.size() + 1);
+  }
+
+  private int change(String queue, String action, Object taker, Object value, Stream<?> rest) {
+    return ((Long) run(CHANGE, queue, rest, action, taker, value).get(0)).intValue();
+  }
+
+  private List<Entry> read(String queue, Object... args) {
+    return RedisEntries.read(run(READ, queue, Stream.of(), args));
+  }
+
+  private List<Object> run(Script script, String queue, Stream<?> rest, Object... first) {
+    return redis.run(script, Call.of(keys(queue), Stream.concat(Stream.of(first), rest).toArray()));
+  }
+
+  private List<String> keys(String queue, String... more) {
+    String start = redis.tagged("q", queue);
+    return Stream.concat(KEYS.stream(), Stream.of(more)).map(start::concat).toList();
+  }
+
+  /** Adds up what {@code step} returns for each part of the positions in {@code ids}. */
+  private static int inParts(List<Long> ids, ToIntFunction<IntStream> step) {
+    int sum = 0;
+    for (int from = 0; from < ids.size(); from += PART) {
+      sum += step.applyAsInt(IntStream.range(from, Math.min(ids.size(), from + PART)));
+    }
+    return sum;
+  }
+}

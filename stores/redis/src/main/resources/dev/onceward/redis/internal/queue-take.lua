@@ -1,0 +1,61 @@
+-- KEYS[12]: this call's receipt. ARGV: taker, most entries, most bytes, whether lanes count, lease in ms.
+local taker, most, max_bytes, ordered = ARGV[1], tonumber(ARGV[2]), tonumber(ARGV[3]), ARGV[4] == 'true'
+local STEPS = 2000
+
+local function mine(entry)
+  return entry and entry.taker == taker and running(entry)
+end
+
+-- If this command is sent again, its first answer was lost. Taking more would overtake those entries.
+local call, earlier = string.match(redis.call('GET', KEYS[12]) or '', '(%S+)(.*)')
+if call == ARGV[6] then
+  local ids = {}
+  for id in string.gmatch(earlier, '%d+') do
+    ids[#ids + 1] = mine(load(id)) and id or nil
+  end
+  return read(ids)
+end
+
+for _, set in ipairs({sets.taken, sets.later}) do
+  for _, id in ipairs(redis.call('ZRANGEBYSCORE', set, '-inf', now, 'LIMIT', 0, STEPS)) do
+    put(load(id), 'ready')
+  end
+end
+
+-- Returns the first entry of a lane that this taker does not have. It may take only that one.
+local passed = {}
+local function front(lane)
+  local entry = next_in_lane(lane, passed[lane] or 0)
+  while mine(entry) do
+    passed[lane] = entry.id
+    entry = next_in_lane(lane, entry.id)
+  end
+  return entry
+end
+
+local ids, bytes = {}, 0
+for _ = 1, most + STEPS do
+  local id = #ids < most and bytes < max_bytes and redis.call('ZRANGE', sets.ready, 0, 0)[1]
+  if not id then
+    break
+  end
+  local entry = load(id)
+  local first = ordered and entry.lane ~= NONE and front(entry.lane)
+  if first and first.id ~= entry.id then
+    entry.taker = NONE
+    put(entry, 'held')
+    wake(first)
+  else
+    entry.taker, entry.attempts = taker, entry.attempts + 1
+    put(entry, 'taken', now + ARGV[5])
+    ids[#ids + 1], bytes = id, bytes + entry.size
+    if first then
+      passed[entry.lane] = id
+      wake(next_in_lane(entry.lane, id))
+    end
+  end
+end
+if #ids > 0 then
+  redis.call('SET', KEYS[12], ARGV[6] .. ' ' .. table.concat(ids, ' '), 'PX', ARGV[5] + 1)
+end
+return read(ids)

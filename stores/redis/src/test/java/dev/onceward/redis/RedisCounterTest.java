@@ -1,0 +1,116 @@
+package dev.onceward.redis;
+
+import org.junit.jupiter.params.provider.MethodSource;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import java.util.Set;
+import dev.onceward.testservers.Loopback;
+import java.util.stream.Stream;
+import dev.onceward.Key;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.Queue;
+import dev.onceward.testservers.RedisServer;
+import org.junit.jupiter.params.ParameterizedTest;
+import dev.onceward.ConflictException;
+import dev.onceward.TooEarlyException;
+import java.time.Duration;
+import dev.onceward.testservers.TcpProxy;
+import java.util.Random;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import dev.onceward.testservers.Threads;
+import dev.onceward.Ids;
+
+import dev.onceward.redis.RedisCounter.Take;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static dev.onceward.Outcome.APPLIED;
+import static dev.onceward.Outcome.DUPLICATE;
+import static dev.onceward.testservers.Patience.patiently;
+
+class RedisCounterTest {
+  private static final Key ORDER = Key.of("order");
+  private static final RedisStore STORE = RedisStore.connect(RedisServer.shared().url());
+
+  private final String name = Ids.uuidV7();
+  private final RedisCounter stock = STORE.counter(name);
+
+  static Stream<String> servers() {
+    return Stream.of(RedisServer.shared().url(), RedisServer.sharedValkey().url(), Cluster.shared().url());
+  }
+
+  @ParameterizedTest
+  @MethodSource("servers")
+  void sixtyFourThreadsWithDuplicatedOrdersSellExactlyTheStock(String url) throws Exception {
+    try (RedisStore store = RedisStore.connect(url)) {
+      RedisCounter shared = store.counter(name);
+      Queue<Integer> sold = new ConcurrentLinkedQueue<>();
+      Set<Integer> refused = ConcurrentHashMap.newKeySet();
+      Threads.race(
+          64,
+          thread ->
+              () -> {
+                shared.add(Key.of("delivery"), 300);
+                for (int order : new Random(thread).ints(50, 0, 500).toArray()) {
+                  switch (shared.take(Key.of(order), 1)) {
+                    case TAKEN -> sold.add(order);
+                    case REFUSED -> refused.add(order);
+                    case DUPLICATE -> {}
+                  }
+                }
+                return true;
+              });
+      assertThat(sold).hasSize(300).doesNotHaveDuplicates().doesNotContainAnyElementsOf(refused);
+      assertThat(shared.value()).isZero();
+    }
+  }
+
+  @Test
+  void whatWasTakenIsGivenBackOnceAndIsNotTakenAgain() {
+    stock.add(ORDER, 5);
+    assertThatThrownBy(() -> stock.giveBack(ORDER)).isInstanceOf(TooEarlyException.class);
+    assertThat(stock.take(ORDER, 3)).isEqualTo(Take.TAKEN);
+    assertThat(stock.value()).isEqualTo(2);
+    assertThat(List.of(stock.giveBack(ORDER), stock.giveBack(ORDER))).containsExactly(APPLIED, DUPLICATE);
+    assertThat(stock.take(ORDER, 3)).isEqualTo(Take.DUPLICATE);
+    assertThat(stock.value()).isEqualTo(5);
+  }
+
+  @Test
+  void refusalStandsAfterARestockAndGivesNothingBack() {
+    assertThat(stock.take(ORDER, 1)).isEqualTo(Take.REFUSED);
+    stock.add(Key.of("delivery"), RedisCounter.MAX_AMOUNT);
+    assertThat(stock.take(ORDER, 1)).isEqualTo(Take.REFUSED);
+    assertThat(stock.giveBack(ORDER)).isEqualTo(DUPLICATE);
+    assertThat(stock.value()).isEqualTo(RedisCounter.MAX_AMOUNT);
+  }
+
+  @Test
+  void otherAmountIsAConflictAndANegativeOneIsRefused() {
+    stock.add(ORDER, 5);
+    stock.take(ORDER, 1);
+    assertThatThrownBy(() -> stock.add(ORDER, 6)).isInstanceOf(ConflictException.class);
+    assertThatThrownBy(() -> stock.take(ORDER, 2)).isInstanceOf(ConflictException.class);
+    assertThatThrownBy(() -> stock.take(Key.of(1), -1)).isInstanceOf(IllegalArgumentException.class);
+    assertThat(stock.value()).isEqualTo(4);
+  }
+
+  @Test
+  void keyIsForgottenAfterTheRetentionButTheValueIsNot() {
+    RedisCounter brief = STORE.counter(name, Duration.ofMillis(50));
+    brief.add(ORDER, 1);
+    patiently().until(() -> brief.add(ORDER, 1) == APPLIED);
+    assertThat(brief.value()).isEqualTo(2);
+  }
+
+  @Test
+  void takeWhoseAnswerIsLostCountsOnceAndIsStillTheTaker() {
+    try (TcpProxy proxy = new TcpProxy(RedisServer.shared().port());
+        RedisStore store = RedisStore.connect("redis://" + Loopback.HOST + ":" + proxy.port())) {
+      stock.add(ORDER, 5);
+      proxy.cutAtNextRequest(TcpProxy.Moment.AFTER);
+      assertThat(store.counter(name).take(ORDER, 2)).isEqualTo(Take.TAKEN);
+      assertThat(proxy.cuts()).isOne();
+      assertThat(stock.value()).isEqualTo(3);
+    }
+  }
+}

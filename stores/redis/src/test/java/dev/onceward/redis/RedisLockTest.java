@@ -1,0 +1,34 @@
+package dev.onceward.redis;
+
+import dev.onceward.storecontract.LockContract;
+import dev.onceward.testservers.RedisServer;
+
+import dev.onceward.Locks;
+
+class RedisLockTest extends LockContract {
+  /** Takes a URL. */
+  public static final class Connect implements Connector {
+    @Override
+    public Locks connect(String address) {
+      return RedisStore.connect(address).locks(LIFETIME);
+    }
+  }
+
+  private RedisServer server;
+
+  @Override
+  protected Connector connector() {
+    return new Connect();
+  }
+
+  @Override
+  protected String address() {
+    server = server == null ? RedisServer.start() : server;
+    return server.url();
+  }
+
+  @Override
+  protected void wipe() {
+    Admin.of(server).flushall();
+  }
+}

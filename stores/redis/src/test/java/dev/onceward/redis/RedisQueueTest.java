@@ -1,0 +1,32 @@
+package dev.onceward.redis;
+
+import org.junit.jupiter.params.provider.ValueSource;
+import org.junit.jupiter.params.ParameterizedClass;
+import dev.onceward.internal.queue.QueueStore;
+import dev.onceward.internal.queue.StoreQueue;
+import dev.onceward.storecontract.QueueContract;
+import dev.onceward.testservers.RedisServer;
+import java.util.HashMap;
+import java.util.Map;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+@ParameterizedClass(name = "{0}")
+@ValueSource(strings = {"Redis", "Valkey", "cluster"})
+class RedisQueueTest extends QueueContract {
+  private static final Map<String, QueueStore> STORES = new HashMap<>();
+
+  RedisQueueTest(String kind) {
+    super(STORES.computeIfAbsent(kind, RedisQueueTest::open));
+  }
+
+  private static QueueStore open(String kind) {
+    String url =
+        switch (kind) {
+          case "Redis" -> RedisServer.shared().url();
+          case "Valkey" -> RedisServer.sharedValkey().url();
+          default -> Cluster.shared().url();
+        };
+    return ((StoreQueue) RedisStore.connect(url).queue()).parked("any").store();
+  }
+}
