@@ -28,6 +28,10 @@
     </dependency>
     <dependency>
       <groupId>dev.onceward</groupId>
+      <artifactId>onceward-redis</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.onceward</groupId>
       <artifactId>onceward-test-servers</artifactId>
     </dependency>
     <dependency>

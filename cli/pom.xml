@@ -37,6 +37,10 @@
     </dependency>
     <dependency>
       <groupId>dev.onceward</groupId>
+      <artifactId>onceward-redis</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.onceward</groupId>
       <artifactId>onceward-kafka</artifactId>
     </dependency>
     <dependency>

@@ -17,8 +17,10 @@ final class CommonOptions {
               + " onceward.db in this folder.")
   @Nullable String db;
 
-  @Option(
-      names = "--config",
+  @Option(names = "--store", paramLabel = "REDIS_URL", description = "Keep keys and letters in this Redis or Valkey, in place of a database.")
+@Nullable String store;
+
+@Option(names = "--config",
       paramLabel = "FILE",
       description =
           "A properties file. Its db.*, kafka.* and like entries go to each client, and" + " db.url stands in for --db."

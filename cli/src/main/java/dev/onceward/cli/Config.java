@@ -1,6 +1,7 @@
 package dev.onceward.cli;
 
 import java.util.stream.Stream;
+import java.util.Collection;
 import java.util.List;
 
 import dev.onceward.OncewardException;
@@ -16,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class Config {
   private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w+)}");
 
-  private static final List<String> PREFIXES = Stream.concat(Stream.of("db."), Stream.of(Broker.values()).map(Broker::prefix)).toList();
+  private static final List<String> PREFIXES = Stream.concat(Stream.of("db.", RedisAccess.PREFIX, HttpEndpoint.PREFIX), Stream.of(Broker.values()).map(Broker::prefix)).toList();
 
 private final Properties entries = new Properties();
   private final @Nullable Path file;
@@ -51,7 +52,16 @@ private final Properties entries = new Properties();
     return section;
   }
 
-  private String variable(String variable, String entry) {
+  /** Refuses an entry that would be ignored. */
+static void requireKnown(Collection<String> names, String prefix, List<String> known) {
+  for (String name : names) {
+    if (!known.contains(name)) {
+      throw new OncewardException("%1$s%2$s is no setting. The settings after %1$s are: %3$s.".formatted(prefix, name, String.join(", ", known)));
+    }
+  }
+}
+
+private String variable(String variable, String entry) {
     String value = terminal.environment().get(variable);
     if (value == null) {
       throw new OncewardException(

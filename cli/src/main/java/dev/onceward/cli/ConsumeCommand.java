@@ -1,5 +1,7 @@
 package dev.onceward.cli;
 
+import dev.onceward.OncewardException;
+
 import dev.onceward.Envelope;
 import dev.onceward.KeyRule;
 import dev.onceward.MessageEffect;
@@ -70,7 +72,7 @@ final class ConsumeCommand implements Action {
   @Option(
       names = "--to",
       paramLabel = "SINK",
-      description = "Forward each fresh message through the outbox, to a file, -, queue:NAME or a broker.")
+      description = "Forward each fresh message to a file, -, queue:NAME, a broker or an HTTP URL.")
   @Nullable String to;
 
   @Mixin OrderOption order = new OrderOption();
@@ -86,7 +88,8 @@ boolean ordered;
       description = "How long keys are remembered: 90s, 30m, 12h, 7d or forever. Default: 7d.")
   String retention = "7d";
 
-  @Mixin RunOptions running = new RunOptions();
+  @Mixin LeaseOptions leasing = new LeaseOptions();
+@Mixin RunOptions running = new RunOptions();
   @Mixin Endpoints endpoints = new Endpoints();
   @Mixin CommonOptions common = new CommonOptions();
 
@@ -109,84 +112,51 @@ boolean ordered;
     KeyRule rule = KeyOption.parse(keys, from);
     UnaryOperator<Envelope> withOrderKey = order.rule();
 
-    try (Store store = Store.toWorkIn(common, terminal)) {
-      SqlWork work = sql.parse(store.address());
-      Consumer<Envelope> usable =
-          message -> {
+    Work.Plan plan = new Work.Plan(name, keep, target, keys.equals(List.of("@id")), running);
+    long size = from instanceof FileEndpoint file ? file.size() : Progress.UNKNOWN_SIZE;
+    boolean prints = target == null ? !sql.hasStatements() : FileEndpoint.isStandardStream(target);
+
+    try (Store store = Store.toWorkIn(common, terminal);
+        Work work = work(plan, store)) {
+      Consumer<Envelope> usable = message -> {
             rule.keyOf(withOrderKey.apply(message));
-            work.effect().valuesOf(message);
+            work.check(message);
           };
-      long size = from instanceof FileEndpoint file ? file.size() : Progress.UNKNOWN_SIZE;
-      boolean prints =
-          target == null ? !sql.hasStatements() : FileEndpoint.isStandardStream(target);
-      try (Source messages =
-              from instanceof FileEndpoint
-                  ? Preview.of(from.source(store, subscription.of(name)), usable, size == Progress.UNKNOWN_SIZE)
-                  : from.source(store, subscription.of(name));
-          JdbcInbox inbox = store.inbox(name, keep)) {
-        work.prepare(store);
-        try (Forwarding forwarding =
-                target == null
-                    ? null
-                    : new Forwarding(store.outbox(name), target.sink(store), keys);
-            Runner runner = new Runner(terminal)) {
-          Tally tally = new Tally();
-          Leftovers leftovers = new Leftovers(terminal);
-          try (Progress progress =
-              new Progress(terminal, terminal.isInteractive() && !prints, size)) {
-            Consumer<Envelope> passed =
-                message -> {
-                  tally.received.increment();
-                  progress.passed(message);
-                };
-            Processor.Builder consumer =
-                Processor.builder(name, new Feed(messages, withOrderKey, passed))
-                    .key(rule)
-                    .batch(inbox, effect(work, forwarding))
-                    .parkIn(store.queue())
-                    .maxAttempts(running.maxAttempts)
-                    .listener(tally)
-                    .listener(leftovers);
-            if (ordered || order.isGiven() || from instanceof QueueEndpoint) {
-              consumer.ordered();
-            }
-            process(consumer, forwarding, runner, leftovers);
-          }
-          List<String> rows = new ArrayList<>();
-          if (runner.goesOn()) {
-            runner.attempt(() -> rows.addAll(work.reportLines(store, common.json, terminal)));
-          }
-          Summary.show(rows, terminal, prints && !common.json);
-          summary(tally, leftovers).show(terminal, common.json, prints);
-          return runner.status(leftovers.isEmpty());
+      Source plain = from.source(store, subscription.of(name));
+      try (Source messages = from instanceof FileEndpoint ? Preview.of(plain, usable, size == Progress.UNKNOWN_SIZE) : plain;
+          Runner runner = new Runner(terminal)) {
+        Work.Session session = work.open();
+        Tally tally = new Tally();
+        Leftovers leftovers = new Leftovers(terminal);
+        try (Progress progress = new Progress(terminal, terminal.isInteractive() && !prints, size)) {
+          Feed feed = new Feed(messages, withOrderKey, progress.andThen(any -> tally.received.increment()));
+          Processor.Builder consumer = Processor.builder(name, feed).key(rule).parkIn(store.queue()).maxAttempts(running.maxAttempts).listener(tally).listener(leftovers);
+          boolean keepsOrder = ordered || order.isGiven() || from instanceof QueueEndpoint;
+          session.run(keepsOrder ? consumer.ordered() : consumer, runner, leftovers);
         }
+        List<String> rows = new ArrayList<>();
+        if (runner.goesOn()) {
+          runner.attempt(() -> rows.addAll(work.report(common.json)));
+        }
+        Summary.show(rows, terminal, prints && !common.json);
+        summary(tally, leftovers).show(terminal, common.json, prints);
+        return runner.status(leftovers.isEmpty());
       }
     }
   }
 
-  private MessageEffect<Connection, List<Envelope>> effect(
-      SqlWork work, @Nullable Forwarding forwarding) {
-    if (forwarding == null) {
-      return sql.hasStatements() ? work.effect() : new PrintEffect(terminal);
+  private Work work(Work.Plan plan, Store store) throws IOException {
+    if (common.store == null && !leasing.hold) {
+      if (leasing.lease != null) {
+        throw new OncewardException("--lease needs --store or --hold. Without them there is no lease.");
+      }
+      SqlStore database = store.sql("--sql");
+      return new AtomicWork(plan, database, sql.parse(database.address()), terminal);
     }
-    return (db, messages) -> {
-      work.effect().run(db, messages);
-      forwarding.send(db, messages);
-    };
-  }
-
-  private void process(
-      Processor.Builder consumer, @Nullable Forwarding forwarding, Runner runner, Leftovers left) {
-    if (forwarding == null) {
-      runner.run(consumer, running.untilIdle);
-      return;
+    if (!sql.isEmpty()) {
+      throw new OncewardException("--sql, --init and --report run in the transaction that records a key, so they need --db, without --store and --hold.");
     }
-    Supplier<Processor.Builder> relay =
-        () -> forwarding.relay().maxAttempts(running.maxAttempts).listener(left);
-    Processor beside = runner.start(relay.get());
-    runner.run(consumer, running.untilIdle);
-    beside.close();
-    runner.run(relay.get(), true);
+    return new LeasedWork(plan, store, leasing, terminal);
   }
 
   private static Summary summary(Tally tally, Leftovers leftovers) {

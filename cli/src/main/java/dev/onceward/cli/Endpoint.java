@@ -1,5 +1,7 @@
 package dev.onceward.cli;
 
+import dev.onceward.Processor;
+
 import dev.onceward.OncewardException;
 import dev.onceward.Sink;
 import dev.onceward.Source;
@@ -15,7 +17,10 @@ interface Endpoint {
   /** Returns a sink that is ready. */
   Sink sink(Store store) throws IOException;
 
-  /** Refuses a sink that would feed this source. */
+  /** Suits a processor to this sink. */
+default Processor.Builder feeding(Processor.Builder processor) { return processor; }
+
+/** Refuses a sink that would feed this source. */
   default void requireOtherThan(Endpoint sink) throws IOException {
     if (equals(sink)) {
       throw new OncewardException("--to names the source itself. Choose another sink.");

@@ -8,6 +8,14 @@ import java.nio.file.Path;
 import dev.onceward.OncewardException;
 import java.util.regex.Matcher;
 import java.io.IOException;
+import dev.onceward.OncewardException;
+import java.io.IOException;
+import picocli.CommandLine.Option;
+import java.util.regex.Pattern;
+import java.nio.file.Path;
+import dev.onceward.internal.Text;
+import java.util.regex.Matcher;
+import dev.onceward.internal.broker.Failures;
 
 /** Reads SOURCE and SINK arguments, with the option that goes with them. It opens nothing. */
 final class Endpoints {
@@ -24,12 +32,13 @@ final class Endpoints {
     if (!scheme.lookingAt()) {
       return new FileEndpoint(text.equals("-") ? null : Path.of(text), terminal);
     }
-    Broker broker =
+    if (scheme.group(1).matches("https?")) { return HttpEndpoint.parse(text, common.config(terminal).section(HttpEndpoint.PREFIX), terminal.secrets()); }
+Broker broker =
         Broker.of(scheme.group(1))
             .orElseThrow(
                 () ->
                     new OncewardException(
-                        "Onceward knows no %s address. Give a file, -, queue:NAME, or a kafka, amqp, rocketmq, pulsar or nats URL."
+                        "Onceward knows no %s address. Give a file, -, queue:NAME, or a kafka, amqp, rocketmq, pulsar, nats or http URL."
                             .formatted(scheme.group())));
     return new BrokerEndpoint(broker, BrokerUrl.parse(text), common.config(terminal).section(broker.prefix()), create);
   }

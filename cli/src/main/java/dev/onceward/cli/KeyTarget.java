@@ -1,5 +1,8 @@
 package dev.onceward.cli;
 
+import dev.onceward.OncewardException;
+import dev.onceward.LeasedInbox;
+
 import dev.onceward.Inbox;
 import dev.onceward.Key;
 import dev.onceward.Letter;
@@ -14,7 +17,7 @@ import picocli.CommandLine.Parameters;
 /** The arguments that name one key in one scope. */
 final class KeyTarget {
   @Parameters(
-      arity = "1..*",
+      
       paramLabel = "PART",
       description = "The key's parts, in the order of consume's --key options.")
   List<String> parts = new ArrayList<>();
@@ -27,11 +30,11 @@ final class KeyTarget {
   String name = "";
 
   /** Runs {@code work} on the scope's inbox. */
-  <T> T inInbox(Store store, BiFunction<Inbox<Connection>, Key, T> work) {
+  <T> T inInbox(Store store, BiFunction<LeasedInbox, Key, T> work) {
     Key key = key();
     return store.inspect(
         found -> {
-          try (Inbox<Connection> inbox = found.inbox(name)) {
+          try (LeasedInbox inbox = found.inbox(name)) {
             return work.apply(inbox, key);
           }
         });
@@ -52,6 +55,7 @@ final class KeyTarget {
   }
 
   private Key key() {
-    return Key.of(parts.toArray());
+    if (parts.isEmpty()) { throw new OncewardException("The key is missing. Give its PART before the options."); }
+return Key.of(parts.toArray());
   }
 }

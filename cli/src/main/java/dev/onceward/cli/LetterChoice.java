@@ -111,17 +111,12 @@ final class LetterChoice {
       throws IOException {
     Map<Long, String> owners = new LinkedHashMap<>();
     for (long id : ids) {
-      owners.put(
-          id,
-          shelves.entrySet().stream()
-              .filter(shelf -> shelf.getValue().find(id).isPresent())
-              .map(Map.Entry::getKey)
-              .findFirst()
-              .orElseThrow(
-                  () ->
-                      new OncewardException(
-                          "There is no letter %d%s in %s."
-                              .formatted(id, name == null ? "" : " of \"" + name + "\"", store))));
+      List<String> found = shelves.entrySet().stream().filter(shelf -> shelf.getValue().find(id).isPresent()).map(Map.Entry::getKey).toList();
+      if (found.size() != 1) {
+        throw new OncewardException(found.isEmpty() ? "There is no letter %d%s in %s.".formatted(id, name == null ? "" : " of \"" + name + "\"", store)
+            : "Several names have a letter " + id + ". Choose one with --name.");
+      }
+      owners.put(id, found.get(0));
     }
     for (Map.Entry<Long, String> owner : owners.entrySet()) {
       Optional<Letter> letter =

@@ -97,7 +97,7 @@ public final class Main {
             .addSubcommand(DeadCommand.with(terminal))
             .addSubcommand(new LookupCommand(terminal))
             .addSubcommand(new ForgetCommand(terminal))
-            .addSubcommand(new SchemaCommand(terminal))
+            .addSubcommand(new ResolveCommand(terminal)).addSubcommand(new SchemaCommand(terminal))
             .setCaseInsensitiveEnumValuesAllowed(true)
 .setExpandAtFiles(false) // "@payload" is a key rule, not a file of arguments.
             .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF));

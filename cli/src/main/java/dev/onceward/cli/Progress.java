@@ -1,5 +1,7 @@
 package dev.onceward.cli;
 
+import java.util.function.Consumer;
+
 import dev.onceward.Envelope;
 import me.tongfei.progressbar.DelegatingProgressBarConsumer;
 import me.tongfei.progressbar.ProgressBar;
@@ -8,7 +10,7 @@ import me.tongfei.progressbar.ProgressBarStyle;
 import org.jspecify.annotations.Nullable;
 
 /** A bar on standard error. It counts a file's bytes, or a pipe's messages. */
-final class Progress implements AutoCloseable {
+final class Progress implements Consumer<Envelope>, AutoCloseable {
   static final long UNKNOWN_SIZE = -1;
 
   private static final int WIDTH = 78;
@@ -24,7 +26,8 @@ final class Progress implements AutoCloseable {
     this.bar = visible ? start() : null;
   }
 
-  void passed(Envelope message) {
+  @Override
+public void accept(Envelope message) {
     if (bar != null) {
       bar.stepBy(size == UNKNOWN_SIZE ? 1 : message.size() + 1);
     }

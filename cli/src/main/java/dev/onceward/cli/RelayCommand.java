@@ -28,7 +28,7 @@ final class RelayCommand implements Action {
       names = "--to",
       required = true,
       paramLabel = "SINK",
-      description = "A file, - for standard output, queue:NAME or a broker's URL.")
+      description = "A file, - for standard output, queue:NAME, a broker's URL or an HTTP one.")
   String to = "";
 
   @Mixin RunOptions running = new RunOptions();
@@ -48,13 +48,13 @@ final class RelayCommand implements Action {
     Endpoint target = endpoints.parse(to, common, terminal);
     // A store that is made here would be the wrong one, and its relay would idle for ever.
     try (Store store = Store.existing(common, terminal)) {
-      JdbcOutbox outbox = store.outbox(name);
+      JdbcOutbox outbox = store.sql("An outbox").outbox(name);
       try (Sink sink = target.sink(store);
           Runner runner = new Runner(terminal)) {
         Tally tally = new Tally();
         Leftovers leftovers = new Leftovers(terminal);
         runner.run(
-            outbox.relay(sink).maxAttempts(running.maxAttempts).listener(tally).listener(leftovers),
+            target.feeding(outbox.relay(sink)).maxAttempts(running.maxAttempts).listener(tally).listener(leftovers),
             running.untilIdle);
         new Summary()
             .with("sent", tally.applied.sum())

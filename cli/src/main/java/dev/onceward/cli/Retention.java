@@ -1,5 +1,7 @@
 package dev.onceward.cli;
 
+import dev.onceward.LeasedInbox;
+
 import dev.onceward.OncewardException;
 import dev.onceward.jdbc.JdbcInbox;
 import java.time.Duration;
@@ -23,4 +25,6 @@ record Retention(@Nullable Duration duration) {
   JdbcInbox.Builder applyTo(JdbcInbox.Builder inbox) {
     return duration == null ? inbox.keepForever() : inbox.retention(duration);
   }
+
+LeasedInbox.Builder applyTo(LeasedInbox.Builder inbox) { return duration == null ? inbox.keepForever() : inbox.retention(duration); }
 }

@@ -43,7 +43,8 @@ final class SchemaCommand implements Action {
     if (create && check) {
       throw new OncewardException("Give --create or --check, not both.");
     }
-    DatabaseAddress database = common.database(terminal);
+    DatabaseAddress database;
+try (Store store = Store.existing(common, terminal)) { database = store.sql("A schema").address(); }
     if (create || check) {
       ensure(database);
     } else {

@@ -60,7 +60,8 @@ Matcher userInfo = USER_INFO.matcher(text);
   void learnFromSetting(String name, String value) {
     if (isSecretName(name)) {
       learn(value);
-      // As in a JAAS entry, of which a client may quote only a piece.
+      learn(value.substring(value.lastIndexOf(' ') + 1)); // As after "Bearer".
+// As in a JAAS entry, of which a client may quote only a piece.
       QUOTED.matcher(value).results().forEach(quoted -> learn(quoted.group(1)));
     }
     learnFromUrl(value);

@@ -42,7 +42,7 @@ final class SendCommand implements Action {
       names = "--to",
       required = true,
       paramLabel = "SINK",
-      description = "A file, - for standard output, queue:NAME or a broker's URL.")
+      description = "A file, - for standard output, queue:NAME, a broker's URL or an HTTP one.")
   String to = "";
 
   @Option(
@@ -81,7 +81,7 @@ final class SendCommand implements Action {
         Runner runner = new Runner(terminal)) {
       Tally tally = new Tally();
       runner.run(
-          Processor.builder("send", new Feed(messages, complete, any -> tally.received.increment()))
+          target.feeding(Processor.builder("send", new Feed(messages, complete, any -> tally.received.increment())))
               .key(Keys.messageId())
               .forwardTo(sink)
               .parkIn(DurableQueue.inMemory())

@@ -35,7 +35,9 @@ final class SqlOptions {
     return !statements.isEmpty();
   }
 
-  /** Reads the SQL, and does not connect. */
+  boolean isEmpty() { return statements.isEmpty() && init == null && report == null; }
+
+/** Reads the SQL, and does not connect. */
   SqlWork parse(DatabaseAddress database) throws IOException {
     Dialect dialect = database.dialect();
     List<UserStatement> parsed =

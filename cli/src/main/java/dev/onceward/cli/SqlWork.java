@@ -14,7 +14,7 @@ record SqlWork(
     @Nullable InitScript init) {
 
   /** Runs the init script, and throws if another statement can never run. */
-  void prepare(Store store) throws SQLException {
+  void prepare(SqlStore store) throws SQLException {
     if (init != null) {
       init.run(store.address(), store.pool());
     }
@@ -27,7 +27,7 @@ record SqlWork(
     }
   }
 
-  List<String> reportLines(Store store, boolean json, Terminal terminal) {
+  List<String> reportLines(SqlStore store, boolean json, Terminal terminal) {
     return report == null ? List.of() : report.lines(store.pool(), json, terminal);
   }
 }

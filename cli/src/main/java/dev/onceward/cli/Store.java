@@ -1,91 +1,59 @@
 package dev.onceward.cli;
 
-import com.zaxxer.hikari.HikariDataSource;
-import dev.onceward.DurableQueue;
-import dev.onceward.OncewardException;
-import dev.onceward.internal.Text;
-import dev.onceward.jdbc.JdbcInbox;
-import dev.onceward.jdbc.JdbcOutbox;
-import dev.onceward.jdbc.JdbcQueue;
-import dev.onceward.jdbc.internal.Inspection;
 import java.io.IOException;
+import dev.onceward.OncewardException;
+import java.util.function.Supplier;
+import dev.onceward.DurableQueue;
+import dev.onceward.LeaseStore;
+import dev.onceward.internal.Inspector;
+import dev.onceward.internal.Text;
 import java.util.function.Function;
-import javax.sql.DataSource;
-import org.jspecify.annotations.Nullable;
 
-/** The database of one command. It connects when it is first needed. Not thread-safe. */
-final class Store implements AutoCloseable {
-  private final DatabaseAddress address;
-  private final String tablePrefix;
-  private final boolean mayCreate;
-  private @Nullable HikariDataSource pool;
-  private @Nullable DurableQueue queue;
-
-  Store(DatabaseAddress address, String tablePrefix, boolean mayCreate) {
-    this.address = address;
-    this.tablePrefix = tablePrefix;
-    this.mayCreate = mayCreate;
-  }
-
+/** The database or the Redis of one command. It connects when first needed. Not thread-safe. */
+abstract class Store implements AutoCloseable {
   /** Returns a store whose file and tables are made if they are missing. */
   static Store toWorkIn(CommonOptions options, Terminal terminal) throws IOException {
-    return new Store(options.database(terminal), options.tablePrefix, true);
+    return open(options, terminal, true);
   }
 
   /** Returns a store that is never created, migrated or swept. */
   static Store existing(CommonOptions options, Terminal terminal) throws IOException {
-    return new Store(options.database(terminal), options.tablePrefix, false);
+    return open(options, terminal, false);
   }
 
-  DatabaseAddress address() {
-    return address;
-  }
+  abstract DurableQueue queue();
 
-  DataSource pool() {
-    if (pool == null) {
-      pool = mayCreate ? Pools.openOrCreate(address) : Pools.openExisting(address);
-    }
-    return pool;
-  }
+  abstract LeaseStore leases();
 
-  JdbcInbox inbox(String name, Retention retention) {
-    return retention.applyTo(JdbcInbox.builder(pool(), name)).tablePrefix(tablePrefix).build();
-  }
+  /** Returns this store as a database, and otherwise says that {@code what} needs one. */
+  abstract SqlStore sql(String what);
 
-  DurableQueue queue() {
-    if (queue == null) {
-      queue = JdbcQueue.builder(tables()).tablePrefix(tablePrefix).build();
-    }
-    return queue;
-  }
-
-  JdbcOutbox outbox(String name) {
-    return JdbcOutbox.builder(tables(), name).tablePrefix(tablePrefix).build();
-  }
+  /** Connects, and returns what opens the store for looking. */
+  abstract Supplier<Inspector> inspector();
 
   /** Runs an operator's {@code work}. An error says which store it is about. */
-  <T> T inspect(Function<Inspection, T> work) {
-    DataSource connected = pool();
+  final <T> T inspect(Function<Inspector, T> work) {
+    Supplier<Inspector> connected = inspector();
     try {
-      return work.apply(Inspection.open(connected, tablePrefix));
+      return work.apply(connected.get());
     } catch (OncewardException e) {
-      throw new OncewardException(address + ": " + Text.describe(e));
+      throw new OncewardException(this + ": " + Text.describe(e));
     }
   }
 
   @Override
-  public void close() {
-    if (pool != null) {
-      pool.close();
-    }
-  }
+  public abstract void close();
 
+  /** Returns what output calls it, which holds no password. */
   @Override
-  public String toString() {
-    return address.label();
-  }
+  public abstract String toString();
 
-  private DataSource tables() {
-    return mayCreate ? pool() : inspect(found -> pool());
+  private static Store open(CommonOptions options, Terminal terminal, boolean mayCreate) throws IOException {
+    if (options.store != null && options.db != null) {
+      throw new OncewardException("Give --db or --store, not both: a command keeps its state in one.");
+    }
+    return options.store == null
+        ? new SqlStore(options.database(terminal), options.tablePrefix, mayCreate)
+        : new RedisAccess(options.store, options.config(terminal).section(RedisAccess.PREFIX));
   }
 }

@@ -182,7 +182,7 @@ class ConsumeTest {
             "dead replay",
             "dead drop",
             "lookup",
-            "forget",
+            "forget", "resolve",
             "schema")) {
       assertThat(Run.of(command.split(" "), "--help").assertStatus(0).out())
           .contains("Example", "  onceward " + command, "${NAME}");

@@ -123,7 +123,7 @@ class SendingTest {
   }
 
   private Store store() {
-    return new Store(DatabaseAddress.of(url(), new Properties(), new Secrets()), "onceward_", true);
+    return new SqlStore(DatabaseAddress.of(url(), new Properties(), new Secrets()), "onceward_", true);
   }
 
   private Run drain(String source, Object... more) {

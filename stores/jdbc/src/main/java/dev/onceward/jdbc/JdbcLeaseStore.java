@@ -2,7 +2,7 @@ package dev.onceward.jdbc;
 
 import javax.sql.DataSource;
 import dev.onceward.jdbc.internal.Schema;
-import dev.onceward.testservers.Database;
+import dev.onceward.jdbc.internal.Database;
 import dev.onceward.jdbc.internal.SqlLeases;
 import java.util.Objects;
 import dev.onceward.LeaseStore;

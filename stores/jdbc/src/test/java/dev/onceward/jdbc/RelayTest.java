@@ -1,6 +1,6 @@
 package dev.onceward.jdbc;
 
-import static dev.onceward.contract.Ledger.messages;
+
 import dev.onceward.testservers.Threads;
 
 import static java.util.stream.Collectors.groupingBy;

@@ -1,0 +1,74 @@
+package dev.onceward.cli;
+
+import dev.onceward.Envelope;
+import java.util.function.Supplier;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.List;
+import dev.onceward.Sink;
+import java.sql.Connection;
+import dev.onceward.Processor;
+import dev.onceward.jdbc.JdbcOutbox;
+import dev.onceward.jdbc.JdbcInbox;
+import java.util.ArrayDeque;
+import dev.onceward.MessageEffect;
+import java.util.Deque;
+
+/** Runs the user's SQL, and fills the outbox, in the transaction that records the keys. */
+final class AtomicWork implements Work {
+  private final Plan plan;
+  private final SqlStore store;
+  private final SqlWork sql;
+  private final Terminal terminal;
+  private final Deque<Runnable> closers = new ArrayDeque<>();
+
+  AtomicWork(Plan plan, SqlStore store, SqlWork sql, Terminal terminal) {
+    this.plan = plan;
+    this.store = store;
+    this.sql = sql;
+    this.terminal = terminal;
+  }
+
+  @Override
+  public void check(Envelope message) {
+    sql.effect().valuesOf(message);
+  }
+
+  @Override
+  public Session open() throws IOException, SQLException {
+    JdbcInbox inbox = store.inbox(plan.name(), plan.retention());
+    closers.push(inbox::close);
+    sql.prepare(store);
+    Endpoint target = plan.target();
+    if (target == null) {
+      MessageEffect<Connection, List<Envelope>> effect = sql.statements().isEmpty() ? new PrintEffect(terminal) : sql.effect();
+      return (consumer, runner, leftovers) -> runner.run(consumer.batch(inbox, effect), plan.running().untilIdle);
+    }
+    JdbcOutbox outbox = store.outbox(plan.name());
+    Sink sink = target.sink(store);
+    closers.push(sink::close);
+    return (consumer, runner, leftovers) -> {
+      consumer.batch(
+          inbox,
+          (db, fresh) -> {
+            sql.effect().run(db, fresh);
+            outbox.send(db, fresh.stream().map(message -> plan.outgoing(message, null)).toList());
+          });
+      Supplier<Processor.Builder> relay = () -> target.feeding(outbox.relay(sink)).maxAttempts(plan.running().maxAttempts).listener(leftovers);
+      Processor beside = runner.start(relay.get());
+      runner.run(consumer, plan.running().untilIdle);
+      beside.close();
+      runner.run(relay.get(), true);
+    };
+  }
+
+  @Override
+  public List<String> report(boolean json) {
+    return sql.reportLines(store, json, terminal);
+  }
+
+  @Override
+  public void close() {
+    closers.forEach(Runnable::run);
+  }
+}

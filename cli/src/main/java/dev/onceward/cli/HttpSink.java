@@ -1,0 +1,169 @@
+package dev.onceward.cli;
+
+import dev.onceward.OncewardException;
+import java.util.Objects;
+import dev.onceward.Sink;
+import java.util.Optional;
+import java.util.concurrent.ExecutionException;
+import dev.onceward.internal.StopException;
+import java.util.concurrent.TimeUnit;
+import java.util.List;
+import java.util.concurrent.TimeoutException;
+import java.util.Collections;
+import java.net.InetSocketAddress;
+import java.net.http.HttpRequest;
+import java.net.Socket;
+import java.time.Instant;
+import dev.onceward.internal.Outgoing;
+import dev.onceward.internal.broker.Failures;
+import dev.onceward.Envelope;
+import java.util.stream.Collectors;
+import java.io.IOException;
+import java.net.http.HttpResponse;
+import dev.onceward.internal.Deadline;
+import java.util.Properties;
+import java.util.concurrent.locks.LockSupport;
+import dev.onceward.internal.Text;
+import java.net.http.HttpClient;
+import java.util.concurrent.CompletableFuture;
+import java.time.format.DateTimeParseException;
+import java.util.Set;
+import java.io.ByteArrayOutputStream;
+import dev.onceward.UnavailableException;
+import java.time.Duration;
+import java.util.Map;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import java.security.cert.CertificateException;
+import java.time.format.DateTimeFormatter;
+
+import java.net.http.HttpResponse.BodySubscribers;
+import javax.net.ssl.SSLHandshakeException;
+
+/** Posts each message, with its id as the Idempotency-Key. Only a 2xx answer confirms it. */
+final class HttpSink implements Sink {
+  private static final String HEADER = "header.";
+  private static final int EXCERPT_BYTES = 300;
+
+  /** These speak of the server or the way to it. Any other may be this one message's fault. */
+  private static final Set<Integer> OUTAGES = Set.of(408, 425, 429, 502, 503, 504);
+
+  /** A shorter Retry-After is waited out here, a few times, so that it is no outage. */
+  private static final Duration SHORT_WAIT = Duration.ofSeconds(10);
+
+  private static final int SHORT_WAITS = 5;
+  private static final Duration LONGEST_WAIT = Duration.ofHours(1);
+
+  private final HttpEndpoint endpoint;
+  private final HttpClient client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(Failures.CONNECT_TIMEOUT).build();
+  private final HttpRequest.Builder template;
+  private final Duration timeout;
+  private volatile Deadline retryAt = Deadline.after(Duration.ZERO);
+
+  HttpSink(HttpEndpoint endpoint) {
+    this.endpoint = endpoint;
+    Properties settings = endpoint.settings();
+    this.timeout = Times.duration(settings.getProperty("timeout", "30s").strip()).orElseThrow(() -> new OncewardException("http.timeout is no duration. Write it like 30s."));
+    this.template = HttpRequest.newBuilder(endpoint.uri()).header("Content-Type", "application/json");
+    Map<Boolean, List<String>> names = settings.stringPropertyNames().stream().collect(Collectors.partitioningBy(name -> name.startsWith(HEADER)));
+    Config.requireKnown(Objects.requireNonNull(names.get(false)), HttpEndpoint.PREFIX, List.of("timeout", HEADER + "NAME"));
+    for (String name : Objects.requireNonNull(names.get(true))) {
+      try {
+        template.setHeader(name.substring(HEADER.length()), settings.getProperty(name));
+      } catch (IllegalArgumentException quotesTheValue) {
+        throw new OncewardException(HttpEndpoint.PREFIX + name + " is no header that may be set, or its value is not valid.");
+      }
+    }
+  }
+
+  @Override
+  public void send(List<Envelope> messages) {
+    messages.forEach(this::post);
+  }
+
+  @Override
+  public void probe() {
+    requireWelcome();
+    try (Socket socket = new Socket()) {
+      socket.connect(new InetSocketAddress(endpoint.uri().getHost(), endpoint.port()), (int) Failures.CONNECT_TIMEOUT.toMillis());
+    } catch (IOException e) {
+      throw Failures.unreachable(endpoint.toString(), e);
+    }
+  }
+
+  @Override
+  public boolean keepsListOrder() {
+    return true;
+  }
+
+  private void post(Envelope message) {
+    HttpRequest request = template.copy().setHeader("Idempotency-Key", headerSafe(Outgoing.idOf(message))).POST(HttpRequest.BodyPublishers.ofByteArray(message.body())).build();
+    for (int tries = 1; ; tries++) {
+      requireWelcome();
+      ByteArrayOutputStream excerpt = new ByteArrayOutputStream();
+      HttpResponse<Void> response = exchange(request, excerpt);
+      if (response.statusCode() / 100 == 2) {
+        return;
+      }
+      Optional<Duration> wait = response.headers().firstValue("Retry-After").flatMap(HttpSink::delay);
+      wait.ifPresent(asked -> retryAt = Deadline.after(asked));
+      if (wait.isEmpty() || wait.get().compareTo(SHORT_WAIT) > 0 || tries == SHORT_WAITS) {
+        // It is stored with the letter, so it is masked here.
+        String answer = "%s answered %d. %s".formatted(endpoint, response.statusCode(), Text.printable(endpoint.secrets().mask(excerpt.toString(UTF_8)), EXCERPT_BYTES)).strip();
+        throw OUTAGES.contains(response.statusCode()) ? new UnavailableException(answer) : new OncewardException(answer);
+      }
+      while (!retryAt.hasPassed()) {
+        LockSupport.parkNanos(retryAt.left().toNanos());
+      }
+    }
+  }
+
+  /** The request's own timeout ends with the headers, and a body can trickle on for ever. */
+  private HttpResponse<Void> exchange(HttpRequest request, ByteArrayOutputStream excerpt) {
+    CompletableFuture<HttpResponse<Void>> exchange =
+        client.sendAsync(
+            request,
+            HttpResponse.BodyHandlers.ofByteArrayConsumer(
+                part -> part.filter(bytes -> excerpt.size() < 10 * EXCERPT_BYTES).ifPresent(excerpt::writeBytes)));
+    try {
+      return exchange.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
+    } catch (ExecutionException | TimeoutException e) {
+      exchange.cancel(true);
+      if (Text.hasCause(e, CertificateException.class)) {
+        throw new StopException(new OncewardException(endpoint + " has a certificate that is not trusted.", e));
+      }
+      throw Failures.unconfirmed(endpoint.toString(), Objects.requireNonNullElse(e.getCause(), e));
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      throw Failures.unconfirmed(endpoint.toString(), e);
+    }
+  }
+
+  private void requireWelcome() {
+    Duration left = retryAt.left();
+    if (!left.isZero()) {
+      throw new UnavailableException(endpoint + " has asked to be left alone for another " + (left.toSeconds() + 1) + " seconds.");
+    }
+  }
+
+  /** Reads seconds or a date. What is neither is ignored. */
+  private static Optional<Duration> delay(String header) {
+    try {
+      Duration asked =
+          header.matches("\\d{1,18}")
+              ? Duration.ofSeconds(Long.parseLong(header))
+              : Duration.between(Instant.now(), DateTimeFormatter.RFC_1123_DATE_TIME.parse(header, Instant::from));
+      return Optional.of(asked.isNegative() ? Duration.ZERO : Collections.min(List.of(asked, LONGEST_WAIT)));
+    } catch (DateTimeParseException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** Percent-encodes what a header cannot carry, and the percent sign, so that ids stay distinct. */
+  private static String headerSafe(String id) {
+    StringBuilder safe = new StringBuilder();
+    for (byte b : id.getBytes(UTF_8)) {
+      safe.append(b > ' ' && b < 127 && b != '%' ? Character.toString(b) : "%%%02X".formatted(b));
+    }
+    return safe.toString();
+  }
+}

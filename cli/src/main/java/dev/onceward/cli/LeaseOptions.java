@@ -1,0 +1,27 @@
+package dev.onceward.cli;
+
+import dev.onceward.OncewardException;
+import picocli.CommandLine.Option;
+import org.jspecify.annotations.Nullable;
+import dev.onceward.LeasedInbox;
+
+/** The options of {@code consume} that belong to the leased guarantee. */
+final class LeaseOptions {
+  @Option(
+      names = "--hold",
+      description = "Never print or send a message again after a crash or a failure. Its key is in doubt until you resolve it.")
+  boolean hold;
+
+  @Option(
+      names = "--lease",
+      paramLabel = "TIME",
+      description = "With --store or --hold: how long a claim outlives a dead run. Default: 30s.")
+  @Nullable String lease;
+
+  LeasedInbox.Builder applyTo(LeasedInbox.Builder inbox) {
+    if (lease != null) {
+      inbox.lease(Times.duration(lease).orElseThrow(() -> new OncewardException("--lease " + lease + " is no duration. Write it like 30s or 5m.")));
+    }
+    return hold ? inbox.holdInDoubt() : inbox;
+  }
+}

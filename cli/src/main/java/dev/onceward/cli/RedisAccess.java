@@ -1,0 +1,99 @@
+package dev.onceward.cli;
+
+import dev.onceward.OncewardException;
+import java.util.function.Supplier;
+import java.util.List;
+import dev.onceward.DurableQueue;
+import dev.onceward.redis.internal.Links;
+import java.util.Optional;
+import dev.onceward.redis.RedisStore;
+import java.util.Properties;
+import dev.onceward.internal.Inspector;
+import dev.onceward.redis.internal.RedisInspection;
+import org.jspecify.annotations.Nullable;
+import dev.onceward.redis.internal.Redis;
+
+import io.lettuce.core.RedisURI;
+
+/** The Redis that {@code --store} names. */
+final class RedisAccess extends Store {
+  static final String PREFIX = "redis.";
+
+  private static final List<String> SETTINGS = List.of("username", "password", "keyPrefix", "waitForReplicas", "expectedKeys");
+
+  private final RedisURI uri;
+  private final Properties settings;
+  private @Nullable RedisStore store;
+  private @Nullable RedisInspection inspection;
+
+  RedisAccess(String url, Properties settings) {
+    if (!url.matches("(?s)rediss?(-sentinel)?://.*")) {
+      throw new OncewardException("--store takes a URL such as redis://localhost:6379. For a database, use --db.");
+    }
+    Config.requireKnown(settings.stringPropertyNames(), PREFIX, SETTINGS);
+    this.uri = Links.parse(url);
+    this.settings = settings;
+    String password = settings.getProperty("password");
+    if (password != null) {
+      uri.setAuthentication(settings.getProperty("username", "default"), password.toCharArray());
+    }
+  }
+
+  @Override
+  DurableQueue queue() {
+    return leases().queue();
+  }
+
+  @Override
+  RedisStore leases() {
+    if (store == null) {
+      RedisStore.Builder builder = RedisStore.builder(uri).keyPrefix(keyPrefix()).waitForReplicas(replicas());
+      number("expectedKeys").ifPresent(builder::expectedKeys);
+      store = builder.build();
+    }
+    return store;
+  }
+
+  @Override
+  SqlStore sql(String what) {
+    throw new OncewardException(what + " needs an SQL database. Use --db in place of --store.");
+  }
+
+  @Override
+  Supplier<Inspector> inspector() {
+    RedisInspection open = inspection != null ? inspection : RedisInspection.open(uri, keyPrefix(), replicas());
+    inspection = open;
+    return () -> open;
+  }
+
+  @Override
+  public void close() {
+    if (store != null) {
+      store.close();
+    }
+    if (inspection != null) {
+      inspection.close();
+    }
+  }
+
+  @Override
+  public String toString() {
+    return Links.label(uri);
+  }
+
+  private String keyPrefix() {
+    return settings.getProperty("keyPrefix", Redis.DEFAULT_PREFIX);
+  }
+
+  private int replicas() {
+    return Math.toIntExact(number("waitForReplicas").orElse(0L));
+  }
+
+  private Optional<Long> number(String name) {
+    Optional<String> text = Optional.ofNullable(settings.getProperty(name)).map(String::strip);
+    if (text.isPresent() && !text.get().matches("\\d{1,12}")) {
+      throw new OncewardException(PREFIX + name + " must be a whole number.");
+    }
+    return text.map(Long::valueOf);
+  }
+}
