@@ -29,6 +29,8 @@ public final class Consumers {
   public static void main(String[] args) throws Exception {
     LeaseStore store = Class.forName(args[0]).asSubclass(Connector.class).getConstructor().newInstance().connect(args[1]);
     LeasedInbox.Builder builder = LeasedInbox.builder(store, args[2]);
+// A cold JVM could spend a short lease on loading classes.
+builder.build().once(Key.of("warm-up"), lease -> {});
     BufferedReader in = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     if (args[3].equals("race")) {
       LeasedInbox inbox = builder.lease(LeaseContract.LONG).build();
@@ -38,7 +40,7 @@ public final class Consumers {
       System.exit(0);
     }
     LeasedInbox inbox = (args[3].equals("hold") ? builder.holdInDoubt() : builder).lease(LeaseContract.SHORT).build();
-    inbox.once(Key.of("warm-up"), lease -> {});
+    
     try {
       inbox.onceEach(
           List.of(0, 1, 2),

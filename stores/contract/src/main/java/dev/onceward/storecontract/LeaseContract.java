@@ -49,11 +49,10 @@ import dev.onceward.LeaseStore.Completion;
 import dev.onceward.LeasedInbox.Resolution;
 
 /** What holds for a leased inbox on every store. Each test has a scope of its own. */
-@Execution(ExecutionMode.CONCURRENT)
 public abstract class LeaseContract {
   static final Key KEY = Key.of("k");
   static final Duration LONG = Duration.ofSeconds(90);
-  static final Duration SHORT = Duration.ofSeconds(2);
+  static final Duration SHORT = Duration.ofSeconds(3);
 
   /** It has characters that mean something in SQL, in Redis keys and in patterns. */
   protected final String scope = "é{}'*% " + UUID.randomUUID();
@@ -71,7 +70,7 @@ public abstract class LeaseContract {
     }
   }
 
-  @Test
+  @SideBySide
   void keyAppliesOnceInEachScopeUntilItIsForgotten() {
     LeasedInbox inbox = inbox(b -> b.retention(Duration.ofHours(36)));
     assertThat(inbox.lookup(KEY)).isEmpty();
@@ -89,7 +88,7 @@ public abstract class LeaseContract {
     assertThat(inbox.once(KEY, ran::add)).isEqualTo(APPLIED);
   }
 
-  @Test
+  @SideBySide
   void keysThatDifferInAnyWayAreDistinct() {
     String start = "x".repeat(5000);
     List<Key> keys =
@@ -103,7 +102,7 @@ public abstract class LeaseContract {
     assertThat(ran).isEqualTo(keys);
   }
 
-  @Test
+  @SideBySide
   void otherFingerprintIsAConflictAndAnAbsentOneMatches() {
     LeasedInbox inbox = inbox();
     inbox.once(marked(KEY, 1), ran::add);
@@ -116,7 +115,7 @@ public abstract class LeaseContract {
     assertThat(ran).hasSize(2);
   }
 
-  @Test
+  @SideBySide
   void effectsOwnFailureComesOutAndFreesTheKey() {
     LeasedInbox inbox = inbox();
     IOException checked = new IOException();
@@ -127,7 +126,7 @@ public abstract class LeaseContract {
     assertThat(inbox.once(KEY, ran::add)).isEqualTo(APPLIED);
   }
 
-  @Test
+  @SideBySide
   void effectThatLeavesItsThreadInterruptedIsRecorded() {
     LeasedInbox inbox = inbox();
     Outcome outcome = inbox.once(KEY, lease -> Thread.currentThread().interrupt());
@@ -136,7 +135,7 @@ public abstract class LeaseContract {
     assertThat(inbox.once(KEY, ran::add)).isEqualTo(DUPLICATE);
   }
 
-  @Test
+  @SideBySide
   void duplicateGetsTheFirstReply() {
     LeasedInbox inbox = inbox();
     for (String value : Arrays.asList(null, "", "é\0".repeat(700_000))) {
@@ -149,14 +148,14 @@ public abstract class LeaseContract {
     }
   }
 
-  @Test
+  @SideBySide
   void replyThatCannotBeStoredDoesNotRepeatItsEffect() {
     LeasedInbox inbox = inbox();
     assertThatThrownBy(() -> inbox.call(KEY, Codec.string(), lease -> "\ud800")).hasMessageContaining("has taken effect");
     assertThat(inbox.once(KEY, ran::add)).isEqualTo(DUPLICATE);
   }
 
-  @Test
+  @SideBySide
   void twinIsBusyWhileTheFirstRunsAndAppliesWhenThatFails() {
     LeasedInbox inbox = inbox();
     try (Running first = new Running(inbox, KEY)) {
@@ -168,24 +167,24 @@ public abstract class LeaseContract {
     }
   }
 
-  @Test
+  @SideBySide
   void sixteenThreadsInTheirOwnOrdersRunEachEffectOnce() throws Exception {
     LeasedInbox inbox = inbox();
     Threads.race(16, thread -> () -> Consumers.settleAll(inbox, 40, thread, ran::add));
     assertThat(ran).containsExactlyInAnyOrderElementsOf(keys(0, 40));
   }
 
-  @Test
+  @SideBySide
   void leaseIsRenewedWhileItsEffectRuns() throws Exception {
-    LeasedInbox inbox = inbox(b -> b.lease(SHORT.multipliedBy(2)));
+    LeasedInbox inbox = inbox(b -> b.lease(SHORT));
     try (Running slow = new Running(inbox, KEY)) {
-      patiently().during(SHORT.multipliedBy(3)).until(slow.lease()::isHeld);
+      patiently().during(SHORT.plusSeconds(1)).until(slow.lease()::isHeld);
       assertThatExceptionOfType(BusyException.class).isThrownBy(() -> inbox.once(KEY, ran::add));
       assertThat(slow.end(true).get()).isEqualTo(APPLIED);
     }
   }
 
-  @Test
+  @SideBySide
   void hungEffectFreesItsKeyInTheEndAndLearnsSo() {
     LeasedInbox inbox = inbox(b -> b.lease(SHORT).maxRunTime(Duration.ofMillis(1)));
     try (Running hung = new Running(inbox, KEY)) {
@@ -196,7 +195,7 @@ public abstract class LeaseContract {
     }
   }
 
-  @Test
+  @SideBySide
   void effectThatWasToldItsLeaseIsLostIsNotRecorded() {
     LeasedInbox inbox = inbox(b -> b.lease(SHORT).maxRunTime(Duration.ofMillis(1)).holdInDoubt());
     assertThatExceptionOfType(LeaseLostException.class)
@@ -204,7 +203,7 @@ public abstract class LeaseContract {
     assertThat(inbox.lookup(KEY)).map(Receipt::state).contains(Receipt.State.IN_DOUBT);
   }
 
-  @Test
+  @SideBySide
   void staleOwnerCannotCompleteRenewOrReleaseItsSuccessorsClaim() {
     List<Key> keys = List.of(KEY);
     LeaseStore.Scope brief = scope(Duration.ofMillis(1), false);
@@ -223,7 +222,7 @@ public abstract class LeaseContract {
     assertThat(lasting.reply(KEY)).isEmpty();
   }
 
-  @Test
+  @SideBySide
   void commandThatIsSentAgainRecognisesItsOwnClaim() {
     for (boolean holds : List.of(false, true)) {
       List<Key> keys = List.of(Key.of("holds " + holds));
@@ -238,7 +237,7 @@ public abstract class LeaseContract {
     }
   }
 
-  @Test
+  @SideBySide
   void largeBatchRunsItsFreshKeysOnceAndInOrder() {
     LeasedInbox inbox = inbox();
     List<Key> batch = new ArrayList<>(keys(0, 2100));
@@ -249,7 +248,7 @@ public abstract class LeaseContract {
     assertThat(each(inbox, List.of())).isEmpty();
   }
 
-  @Test
+  @SideBySide
   void batchStopsAtABusyOrKeylessMessageAndLeavesTheRestUntouched() {
     LeasedInbox inbox = inbox();
     try (Running twin = new Running(inbox, Key.of(1))) {
@@ -260,7 +259,7 @@ public abstract class LeaseContract {
     assertThat(ran).containsExactly(Key.of(0));
   }
 
-  @Test
+  @SideBySide
   void batchRecordsEarlierKeysWhileALaterEffectIsSlow() {
     LeasedInbox inbox = inbox();
     List<Outcome> outcomes =
@@ -275,7 +274,7 @@ public abstract class LeaseContract {
     assertThat(outcomes).containsExactly(APPLIED, APPLIED, APPLIED);
   }
 
-  @Test
+  @SideBySide
   void randomBatchesAgreeWithASetOfKeys() {
     Random random = new Random(5);
     LeasedInbox inbox = inbox();
@@ -307,7 +306,7 @@ public abstract class LeaseContract {
     assertThat(ran).containsExactlyElementsOf(done);
   }
 
-  @Test
+  @SideBySide
   void effectThatThrowsInHoldModeIsInDoubtUntilItIsResolved() {
     LeasedInbox inbox = inbox(LeasedInbox.Builder::holdInDoubt);
     Key went = Key.of("a b:c", "x".repeat(5000)).routedBy("r:" + "y".repeat(300));
@@ -334,7 +333,7 @@ public abstract class LeaseContract {
     assertThatExceptionOfType(ConflictException.class).isThrownBy(() -> inbox.once(marked(went, 2), ran::add));
   }
 
-  @Test
+  @SideBySide
   void slowOwnerEndsItsOwnDoubtUnlessAPersonWasFirst() {
     List<Key> keys = keys(0, 2);
     LeaseStore.Scope view = scope(Duration.ofMillis(1), true);
@@ -347,7 +346,7 @@ public abstract class LeaseContract {
     assertThat(view.doubts(9)).isEmpty();
   }
 
-  @Test
+  @SideBySide
   void recordGoesAfterItsOwnRetentionAndNoOthers() {
     LeasedInbox forever = inbox(LeasedInbox.Builder::keepForever);
     LeasedInbox brief = inbox(b -> b.retention(Duration.ofSeconds(1)));

@@ -30,7 +30,6 @@ import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import dev.onceward.testservers.Database;
 
 /** What holds for every kind of lock. */
-@Execution(ExecutionMode.CONCURRENT)
 public abstract class LockContract {
   /** How soon a connector's locks are to be taken from a holder that has stopped. */
   public static final Duration LIFETIME = Duration.ofSeconds(4);
@@ -61,7 +60,7 @@ private Locks locks;
   /** Deletes all that the server holds of this test's locks, as a failover or an operator might. */
   protected abstract void wipe();
 
-  @Test
+  @SideBySide
   void holdersTakeTurnsWithRisingTokens() throws Exception {
     List<Long> entries = new CopyOnWriteArrayList<>();
     Threads.race(
@@ -81,7 +80,7 @@ private Locks locks;
     assertThat(Set.copyOf(entries)).hasSize(30);
   }
 
-  @Test
+  @SideBySide
   void heldLockOutlastsItsLifetimeAndKeepsOutEvenItsOwnThread() throws Exception {
     FencedLock lock = locks.acquire(name, LONG);
     patiently().during(LIFETIME.plusSeconds(1)).until(lock::isHeld);
@@ -97,7 +96,7 @@ private Locks locks;
     }
   }
 
-  @Test
+  @SideBySide
   void tokensRiseAndTheHolderLearnsWhenItsLockVanishes() {
     try (FencedLock first = locks.acquire(name, LONG)) {
       wipe();
@@ -110,7 +109,7 @@ private Locks locks;
     }
   }
 
-  @Test
+  @SideBySide
   void frozenHoldersLateWriteIsRejectedByItsToken() throws SQLException {
     try (Database target = Engine.SQLITE.newDatabase()) {
       target.execute("CREATE TABLE fenced (token BIGINT, writer TEXT)", "INSERT INTO fenced VALUES (0, '')");

@@ -22,7 +22,7 @@ public abstract class SharedLeaseContract extends LeaseContract {
   /** Returns what the connector needs to reach {@link #store}. */
   protected abstract String address();
 
-  @Test
+  @SideBySide
   void sixteenThreadsInTwoProcessesRunEachEffectOnce() throws Exception {
     LeasedInbox inbox = inbox();
     List<String> ran = new CopyOnWriteArrayList<>();
@@ -36,7 +36,7 @@ public abstract class SharedLeaseContract extends LeaseContract {
     assertThat(ran).hasSize(100).doesNotHaveDuplicates();
   }
 
-  @Test
+  @SideBySide
   void killedOwnersUnfinishedKeysRunAgain() {
     LeasedInbox inbox = inbox();
     try (ChildJvm doomed = start("lease")) {
@@ -47,7 +47,7 @@ public abstract class SharedLeaseContract extends LeaseContract {
 assertThat(inbox.onceEach(keys(0, 3), key -> key, (lease, key) -> {})).containsExactly(DUPLICATE, APPLIED, APPLIED);
   }
 
-  @Test
+  @SideBySide
   void killedOwnerInHoldModeLeavesOnlyTheRunningKeyInDoubt() {
     LeasedInbox inbox = inbox();
     try (ChildJvm doomed = start("hold")) {
@@ -59,7 +59,7 @@ assertThat(inbox.onceEach(keys(0, 3), key -> key, (lease, key) -> {})).containsE
     assertThat(inbox.once(Key.of(2), lease -> {})).isEqualTo(APPLIED);
   }
 
-  @Test
+  @SideBySide
   void frozenOwnerWakesToFindItsLeaseLostAndLeavesItsSuccessorAlone() throws Exception {
     LeasedInbox inbox = inbox();
     try (ChildJvm frozen = start("lease")) {

@@ -1,4 +1,5 @@
 package dev.onceward.jdbc;
+import dev.onceward.storecontract.SideBySide;
 
 import java.util.List;
 import javax.sql.DataSource;
@@ -43,7 +44,7 @@ class SqlLeaseTest extends SharedLeaseContract {
     this.engine = engine;
   }
 
-  @Test
+  @SideBySide
   void outcomesAreTheSameWhenSerializableWithAutocommitOff() throws Exception {
     DataSource strict =
         database().pool(

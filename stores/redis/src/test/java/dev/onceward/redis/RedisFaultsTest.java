@@ -1,4 +1,5 @@
 package dev.onceward.redis;
+import dev.onceward.storecontract.SideBySide;
 
 import dev.onceward.UnavailableException;
 import dev.onceward.Key;
@@ -32,14 +33,13 @@ import io.lettuce.core.api.sync.RedisCommands;
 import io.lettuce.core.cluster.RedisClusterClient;
 import io.lettuce.core.sentinel.api.sync.RedisSentinelCommands;
 
-@Execution(ExecutionMode.CONCURRENT)
 class RedisFaultsTest {
   private static final Key KEY = Key.of("k");
 
   private final List<Long> tokens = new CopyOnWriteArrayList<>();
   private final Effect<Lease, RuntimeException> effect = lease -> tokens.add(lease.token());
 
-  @Test
+  @SideBySide
   void commandsWhoseAnswersAreLostAndAFlushedScriptCacheGoUnnoticed() {
     try (RedisServer server = RedisServer.start();
         TcpProxy proxy = new TcpProxy(server.port());
@@ -57,7 +57,7 @@ class RedisFaultsTest {
     }
   }
 
-  @Test
+  @SideBySide
   void restartAfterTheEffectDoesNotRepeatIt() throws Exception {
     try (RedisServer server = RedisServer.start();
         RedisStore store = RedisStore.builder(server.url()).timeout(Duration.ofSeconds(2)).build()) {
@@ -75,7 +75,7 @@ class RedisFaultsTest {
     }
   }
 
-  @Test
+  @SideBySide
   void tokensRiseAfterRedisHasLostEverything() {
     try (RedisServer server = RedisServer.start();
         RedisStore store = RedisStore.connect(server.url())) {
@@ -88,7 +88,7 @@ class RedisFaultsTest {
     }
   }
 
-  @Test
+  @SideBySide
   void fullServerIsAnOutageAndNoEffectRuns() {
     try (RedisServer server = RedisServer.start();
         RedisStore store = RedisStore.connect(server.url())) {
@@ -99,7 +99,7 @@ class RedisFaultsTest {
     }
   }
 
-  @Test
+  @SideBySide
   void settingsThatMakeRedisForgetAreWarnedOf() {
     try (RedisServer careless = RedisServer.start("maxmemory-policy volatile-lru", "appendonly no");
         RedisStore store = RedisStore.connect(careless.url());
@@ -109,7 +109,7 @@ class RedisFaultsTest {
     }
   }
 
-  @Test
+  @SideBySide
   void whatReplicasConfirmedSurvivesASentinelFailover() throws Exception {
     try (RedisServer primary = RedisServer.start();
         RedisServer replica = RedisServer.start("replicaof " + Loopback.HOST + " " + primary.port())) {
@@ -144,7 +144,7 @@ class RedisFaultsTest {
     }
   }
 
-  @Test
+  @SideBySide
   void wrongPasswordAndAMissingServerAreToldApartWithoutThePassword() {
     try (RedisServer server = RedisServer.start("requirepass right")) {
       String at = Loopback.HOST + ":" + server.port();
@@ -161,7 +161,7 @@ class RedisFaultsTest {
     assertThatThrownBy(() -> RedisStore.builder("redis://:hunter2 @x")).hasMessageContaining("malformed").hasNoCause();
   }
 
-  @Test
+  @SideBySide
   void usersOwnClientsStayOpen() {
     try (RedisClient single = RedisClient.create(RedisServer.shared().url());
         RedisClusterClient cluster = RedisClusterClient.create(Cluster.shared().url())) {

@@ -1,4 +1,5 @@
 package dev.onceward.redis;
+import dev.onceward.storecontract.SideBySide;
 
 import org.junit.jupiter.api.parallel.Execution;
 import java.util.Map;
@@ -25,7 +26,6 @@ import io.lettuce.core.RedisURI;
 import io.lettuce.core.api.sync.RedisCommands;
 import io.lettuce.core.codec.StringCodec;
 
-@Execution(ExecutionMode.CONCURRENT)
 class RedisLayoutTest {
   private final RedisServer server = RedisServer.start();
   private final RedisStore store = RedisStore.builder(server.url()).expectedKeys(1000).build();
@@ -39,7 +39,7 @@ class RedisLayoutTest {
   }
 
   /** The stored format. A release that fails this would forget its users' history. */
-  @Test
+  @SideBySide
   void recordsAreWhereAndAsTheDocsSay() {
     String digest = raw("e3b51909aa113483150590c75863e468");
     String tag = "onceward:{i3:pay+ments}:";
@@ -59,7 +59,7 @@ class RedisLayoutTest {
     assertThat(admin.get(tag + "r:" + digest)).isEqualTo("\1ok");
   }
 
-  @Test
+  @SideBySide
   void scopeKeepsItsLayoutAndAnotherIsRefused() {
     LeasedInbox first = LeasedInbox.builder(store, "s").build();
     settle(first, 0, 200);
@@ -76,7 +76,7 @@ class RedisLayoutTest {
     assertThatThrownBy(() -> LeasedInbox.builder(store, "later").build()).hasMessageContaining("cannot read");
   }
 
-  @Test
+  @SideBySide
   void idleScopeGivesItsMemoryBackByItself() {
     LeasedInbox inbox = LeasedInbox.builder(store, "s").retention(Duration.ofSeconds(1)).build();
     settle(inbox, 0, 1000);
@@ -85,7 +85,7 @@ class RedisLayoutTest {
     patiently().untilAsserted(() -> assertThat(admin.keys("*")).allMatch(key -> key.endsWith("meta") || key.endsWith("scopes")));
   }
 
-  @Test
+  @SideBySide
   void busyScopeDropsItsExpiredRecordsAndKeepsTheLongerLived() {
     LeasedInbox brief = LeasedInbox.builder(store, "s").retention(Duration.ofSeconds(1)).build();
     LeasedInbox mixed = LeasedInbox.builder(store, "m").retention(Duration.ofSeconds(1)).build();
