@@ -32,6 +32,7 @@
     <module>brokers/pulsar</module>
     <module>brokers/nats</module>
     <module>cli</module>
+    <module>examples</module>
     <module>test-servers</module>
     <module>benchmarks</module>
   </modules>

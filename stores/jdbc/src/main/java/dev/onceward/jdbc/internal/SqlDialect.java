@@ -34,12 +34,17 @@ public abstract class SqlDialect {
   }
 
   static SqlDialect detect(Connection connection) throws SQLException {
-    DatabaseMetaData about = connection.getMetaData();
+    Dialect kind = kindOf(connection.getMetaData());
+    return kind == Dialect.MYSQL || kind == Dialect.MARIADB ? new MySqlDialect(connection) : of(kind);
+  }
+
+  public static Dialect kindOf(DatabaseMetaData about) throws SQLException {
     return switch (about.getDatabaseProductName()) {
-      case "PostgreSQL" -> new PostgresDialect();
-      case "MySQL", "MariaDB" -> new MySqlDialect(connection);
-      case "SQLite" -> new SqliteDialect();
-      case "H2" -> new H2Dialect();
+      case "PostgreSQL" -> Dialect.POSTGRESQL;
+      case "MySQL" -> Dialect.MYSQL;
+      case "MariaDB" -> Dialect.MARIADB;
+      case "SQLite" -> Dialect.SQLITE;
+      case "H2" -> Dialect.H2;
       default ->
           throw new OncewardException(
               "Onceward runs on PostgreSQL, MySQL, MariaDB, SQLite and H2, not on "
@@ -194,6 +199,9 @@ public abstract class SqlDialect {
         ? Fault.DOWN
         : Fault.OTHER;
   }
+
+  /** Whether the statement lost to another transaction, and may pass if it runs again. */
+  public final boolean isContention(SQLException e) { return fault(e) == Fault.DEADLOCK || fault(e) == Fault.LOCKED; }
 
   /** Whether a deadlock lies behind {@code failure}, which a framework may have wrapped. */
   final boolean isDeadlock(Throwable failure) {

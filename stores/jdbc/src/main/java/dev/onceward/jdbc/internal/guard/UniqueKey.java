@@ -1,0 +1,109 @@
+package dev.onceward.jdbc.internal.guard;
+
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Collectors;
+import java.util.Locale;
+import java.sql.ResultSet;
+import java.sql.SQLIntegrityConstraintViolationException;
+import org.jspecify.annotations.Nullable;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.sql.DatabaseMetaData;
+import java.util.HashSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Collection;
+import java.util.Set;
+
+import dev.onceward.jdbc.Dialect;
+
+/** The columns of a user's table by which a row is known to be there already. */
+public final class UniqueKey {
+  private static final String CLASH = "23505";
+  private static final int MYSQL_CLASH = 1062;
+
+  private final Name table;
+  private final List<Name> columns;
+
+  /** The databases in which the constraint was seen. Without it, every copy would be inserted. */
+  private final Set<String> verified = ConcurrentHashMap.newKeySet();
+
+  public UniqueKey(Name table, List<Name> columns) {
+    if (columns.isEmpty()) {
+      throw new IllegalArgumentException("A unique insert needs at least one key column.");
+    }
+    this.table = table;
+    this.columns = columns;
+  }
+
+  /** Returns whether the row was inserted, and false if one with its key is there. */
+  public boolean insert(Session session, Map<Name, @Nullable Object> row) throws SQLException {
+    List<Object> key = columns.stream().map(column -> valueOf(row, column)).toList();
+    verify(session);
+    // A failed statement would end a transaction on PostgreSQL. MySQL's INSERT IGNORE cuts values.
+    String insert =
+        "INSERT INTO %s (%s) VALUES (?%s)%s"
+            .formatted(session.quoted(table), joined(session, row.keySet(), ", "), ", ?".repeat(row.size() - 1),
+                session.isMySql() || session.dialect == Dialect.H2 ? "" : " ON CONFLICT DO NOTHING");
+    SQLException clash = null;
+    try {
+      if (session.update(insert, new ArrayList<>(row.values())) > 0) {
+        return true;
+      }
+    } catch (SQLException e) {
+      if (!(session.isMySql() ? e.getErrorCode() == MYSQL_CLASH : session.dialect == Dialect.H2 && CLASH.equals(e.getSQLState()))) {
+        throw e;
+      }
+      clash = e;
+    }
+    if (session.selectLatest("SELECT 1 FROM %s WHERE %s = ?".formatted(session.quoted(table), joined(session, columns, " = ? AND ")), key).isEmpty()) {
+      throw clash != null ? clash : new SQLIntegrityConstraintViolationException("The row clashes with another of %s, on a constraint other than that of %s.".formatted(table, columns), CLASH);
+    }
+    return false;
+  }
+
+  private void verify(Session session) throws SQLException {
+    DatabaseMetaData about = session.connection.getMetaData();
+    String database = String.valueOf(about.getURL());
+    if (verified.contains(database)) {
+      return;
+    }
+    List<String> name = session.stored(table);
+    String schema = name.size() == 2 ? name.get(0) : null;
+    String catalog = session.isMySql() && schema != null ? schema : session.connection.getCatalog();
+    Map<String, Set<String>> constraints = new HashMap<>();
+    try (ResultSet primary = about.getPrimaryKeys(catalog, schema, name.get(name.size() - 1))) {
+      collect(primary, "TABLE_NAME", constraints);
+    }
+    try (ResultSet indexes = about.getIndexInfo(catalog, schema, name.get(name.size() - 1), true, true)) {
+      collect(indexes, "INDEX_NAME", constraints);
+    }
+    if (!constraints.containsValue(columns.stream().map(column -> session.stored(column).get(0).toLowerCase(Locale.ROOT)).collect(Collectors.toSet()))) {
+      throw new IllegalStateException("The table %s is missing, or has no unique constraint on %s that would stop a duplicate.".formatted(table, columns));
+    }
+    verified.add(database);
+  }
+
+  private static void collect(ResultSet rows, String group, Map<String, Set<String>> constraints) throws SQLException {
+    boolean indexes = group.equals("INDEX_NAME");
+    while (rows.next()) {
+      // SQLite's driver lists all indexes, whatever it is asked for.
+      if (!indexes || (!rows.getBoolean("NON_UNIQUE") && rows.getString("FILTER_CONDITION") == null)) {
+        constraints.computeIfAbsent(group + rows.getString("TABLE_SCHEM") + rows.getString(group), first -> new HashSet<>()).add(String.valueOf(rows.getString("COLUMN_NAME")).replace("\"", "").toLowerCase(Locale.ROOT));
+      }
+    }
+  }
+
+  private static Object valueOf(Map<Name, @Nullable Object> row, Name column) {
+    Object value = row.get(column);
+    if (value == null) {
+      throw new IllegalArgumentException("The row has no value for its key column " + column + ".");
+    }
+    return value;
+  }
+
+  private static String joined(Session session, Collection<Name> names, String separator) {
+    return names.stream().map(session::quoted).collect(Collectors.joining(separator));
+  }
+}
