@@ -45,10 +45,7 @@ public final class HotWindow {
    * @throws IllegalArgumentException if it is joined to a transaction, whose commit cannot be seen
    */
   public <C> AtomicInbox<C> around(AtomicInbox<C> inbox) {
-    if (inbox instanceof Joinable view && view.isJoined()) {
-      throw new IllegalArgumentException(
-          "A hot window cannot stand before a joined inbox: it would learn keys that may yet be rolled back.");
-    }
+    Joinable.refuse(inbox, "a hot window would learn keys that are not done");
     return new HotInbox.Atomic<>(inbox, maxKeys, lifetime);
   }
 

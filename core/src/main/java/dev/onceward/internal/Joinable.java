@@ -1,6 +1,15 @@
 package dev.onceward.internal;
 
+import dev.onceward.Inbox;
+
 /** An inbox that may work inside its caller's transaction, where returning settles nothing. */
 public interface Joinable {
   boolean isJoined();
+
+  /** Refuses an inbox whose commit cannot be seen, and says what {@code harm} that would do. */
+  static void refuse(Inbox<?> inbox, String harm) {
+    if (inbox instanceof Joinable view && view.isJoined()) {
+      throw new IllegalArgumentException("This inbox is joined to a transaction that may yet be rolled back, so " + harm + ".");
+    }
+  }
 }

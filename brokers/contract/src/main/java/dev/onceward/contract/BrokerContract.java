@@ -36,7 +36,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import static org.assertj.core.api.Assertions.catchThrowable;
 import static org.assertj.core.api.Assertions.tuple;
 import static dev.onceward.contract.Ledger.messages;
-import static dev.onceward.contract.Patience.patiently;
+import static dev.onceward.testservers.Patience.patiently;
 import dev.onceward.internal.broker.Failures;
 import org.junit.jupiter.api.Test;
 

@@ -1,4 +1,5 @@
 package dev.onceward.contract;
+import dev.onceward.testservers.Patience;
 
 import java.util.concurrent.CompletableFuture;
 import dev.onceward.Envelope;

@@ -1,6 +1,6 @@
 package dev.onceward.kafka;
 
-import static dev.onceward.contract.Patience.patiently;
+import static dev.onceward.testservers.Patience.patiently;
 import static dev.onceward.kafka.KafkaBroker.address;
 import static dev.onceward.kafka.KafkaBroker.admin;
 import static dev.onceward.kafka.KafkaBroker.get;

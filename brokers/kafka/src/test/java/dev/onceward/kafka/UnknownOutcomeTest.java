@@ -1,6 +1,6 @@
 package dev.onceward.kafka;
 
-import static dev.onceward.contract.Patience.patiently;
+import static dev.onceward.testservers.Patience.patiently;
 import static dev.onceward.kafka.KafkaBroker.admin;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -1,6 +1,6 @@
 package dev.onceward.nats;
 
-import static dev.onceward.contract.Patience.patiently;
+import static dev.onceward.testservers.Patience.patiently;
 import static dev.onceward.nats.NatsBroker.GROUP;
 import static dev.onceward.nats.NatsBroker.natively;
 import static dev.onceward.nats.NatsBroker.url;

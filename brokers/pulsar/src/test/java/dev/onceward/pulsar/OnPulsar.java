@@ -1,6 +1,6 @@
 package dev.onceward.pulsar;
 
-import static dev.onceward.contract.Patience.patiently;
+import static dev.onceward.testservers.Patience.patiently;
 
 import dev.onceward.Delivery;
 import dev.onceward.Envelope;

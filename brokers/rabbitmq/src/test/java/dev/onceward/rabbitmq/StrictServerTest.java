@@ -1,7 +1,7 @@
 package dev.onceward.rabbitmq;
 
 import static dev.onceward.contract.Ledger.messages;
-import static dev.onceward.contract.Patience.patiently;
+import static dev.onceward.testservers.Patience.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;

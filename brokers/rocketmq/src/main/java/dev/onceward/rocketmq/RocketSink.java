@@ -1,5 +1,7 @@
 package dev.onceward.rocketmq;
 
+import dev.onceward.internal.Joinable;
+
 import dev.onceward.AtomicInbox;
 import dev.onceward.Envelope;
 import dev.onceward.Sink;
@@ -122,8 +124,9 @@ public final class RocketSink implements Sink {
      * @throws IllegalArgumentException if the inbox keeps records for less than 3 days
      */
     public <C> RocketTransactions<C> transactional(String group, AtomicInbox<C> inbox) {
-      Cluster cluster = new Cluster(address, settings, "onceward@");
-      return RocketTransactions.start(cluster, producer(cluster, Names.group(group)), group, inbox);
+      Joinable.refuse(inbox, "a message would be released before its commit");
+Cluster cluster = new Cluster(address, settings, "onceward@");
+return RocketTransactions.start(cluster, producer(cluster, Names.group(group)), group, inbox);
     }
 
     private Producer producer(Cluster cluster, String group) {

@@ -1,7 +1,10 @@
 package dev.onceward.rocketmq;
+import org.junit.jupiter.api.parallel.ResourceLock;
+import org.junit.jupiter.api.parallel.ResourceAccessMode;
+import org.junit.jupiter.api.parallel.ResourceLockTarget;
 
 import static dev.onceward.contract.Ledger.messages;
-import static dev.onceward.contract.Patience.patiently;
+import static dev.onceward.testservers.Patience.patiently;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -30,6 +33,7 @@ import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
 @Execution(ExecutionMode.CONCURRENT)
+@ResourceLock(value = BrokerContract.SERVER, mode = ResourceAccessMode.READ, target = ResourceLockTarget.CHILDREN)
 class RocketSourceTest {
   private final RocketBroker broker = new RocketBroker();
   private final String address = broker.server().address();

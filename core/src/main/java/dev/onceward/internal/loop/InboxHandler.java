@@ -1,5 +1,7 @@
 package dev.onceward.internal.loop;
 
+import dev.onceward.internal.Joinable;
+
 import dev.onceward.AtomicInbox;
 import dev.onceward.Envelope;
 import dev.onceward.Inbox;
@@ -22,6 +24,7 @@ public final class InboxHandler extends Handler {
   private InboxHandler(Inbox<?> inbox, Function<List<Job>, List<Outcome>> settle) {
     this.inbox = Objects.requireNonNull(inbox, "inbox");
     this.settle = settle;
+Joinable.refuse(inbox, "a processor would acknowledge what is not durable");
   }
 
   public static <C> Handler each(Inbox<C> inbox, MessageEffect<C, Envelope> handler) {

@@ -1,5 +1,8 @@
 package dev.onceward.jdbc;
 
+import dev.onceward.Processor;
+import dev.onceward.DurableQueue;
+
 import dev.onceward.testservers.Engine;
 import java.sql.Connection;
 import dev.onceward.BatchException;
@@ -57,6 +60,7 @@ class HotWindowTest {
     assertThat(hot.once(KEY, c -> {})).isEqualTo(APPLIED);
     try (Connection own = pool.getConnection()) {
       assertThatThrownBy(() -> HotWindow.of(1).around(cold.in(own))).hasMessageContaining("joined");
+assertThatThrownBy(() -> Processor.builder("p", DurableQueue.inMemory().source("q")).each(cold.in(own), (c, m) -> {})).hasMessageContaining("joined");
     }
   }
 
