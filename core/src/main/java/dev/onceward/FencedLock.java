@@ -3,8 +3,8 @@ package dev.onceward;
 /** A lock that is held. Any thread may use and close it. Do not implement this interface. */
 public interface FencedLock extends AutoCloseable {
   /**
-   * Returns the fencing token, which is higher than that of every earlier holder. Only a target that
-   * checks it is safe from a holder that was frozen and has lost the lock unawares.
+   * Returns the fencing token, which is higher than that of every earlier holder. Only a target
+   * that checks it is safe from a holder that was frozen and has lost the lock unawares.
    */
   long token();
 

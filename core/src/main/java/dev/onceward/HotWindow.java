@@ -1,10 +1,9 @@
 package dev.onceward;
 
 import dev.onceward.internal.Durations;
-import java.time.Duration;
 import dev.onceward.internal.Joinable;
-
 import dev.onceward.internal.hot.HotInbox;
+import java.time.Duration;
 
 /**
  * A cache in front of an inbox, which answers recent duplicates without a trip to the store.
@@ -34,7 +33,8 @@ public final class HotWindow {
   /** Returns a window that remembers up to {@code maxKeys} keys for {@code lifetime} each. */
   public static HotWindow of(long maxKeys, Duration lifetime) {
     if (maxKeys < 1) {
-      throw new IllegalArgumentException("The window needs room for a key, but has " + maxKeys + ".");
+      throw new IllegalArgumentException(
+          "The window needs room for a key, but has " + maxKeys + ".");
     }
     return new HotWindow(maxKeys, Durations.requirePositive(lifetime, "The lifetime"));
   }

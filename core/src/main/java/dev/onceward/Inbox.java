@@ -20,7 +20,8 @@ public interface Inbox<C> extends AutoCloseable {
   /**
    * Runs {@code effect} unless {@code key} has already taken effect in this scope.
    *
-   * @throws E the effect's own exception, unwrapped. Nothing is recorded, and the key is free, or in doubt in hold mode.
+   * @throws E the effect's own exception, unwrapped. Nothing is recorded, and the key is free, or
+   *     in doubt in hold mode.
    * @throws BusyException if a twin is still at work
    * @throws LeaseLostException if a leased effect has outlasted its claim
    * @throws InDoubtException if a leased inbox holds the key in doubt

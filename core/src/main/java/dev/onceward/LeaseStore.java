@@ -1,12 +1,11 @@
 package dev.onceward;
 
-import java.util.Arrays;
-import org.jspecify.annotations.Nullable;
-import java.time.Duration;
-import java.util.Optional;
-import java.util.List;
-
 import dev.onceward.internal.lease.MemoryLeaseStore;
+import java.time.Duration;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the claims and records of {@link LeasedInbox}es. Implement it to put them in another store:
@@ -53,7 +52,8 @@ public interface LeaseStore {
     /** Returns the answer for a key that has a record with this fingerprint, or with none. */
     public static Claim recorded(Key key, byte @Nullable [] fingerprint) {
       boolean differs =
-          fingerprint != null && key.fingerprint().filter(own -> !Arrays.equals(own, fingerprint)).isPresent();
+          fingerprint != null
+              && key.fingerprint().filter(own -> !Arrays.equals(own, fingerprint)).isPresent();
       return new Claim(differs ? Status.CONFLICT : Status.DONE, 0);
     }
   }
@@ -72,8 +72,8 @@ public interface LeaseStore {
    * One scope's keys. It is thread-safe, and takes all times from the store's clock.
    *
    * <p>Each method is atomic for each key, is durable when it returns, and may be repeated. A list
-   * holds at most 1,000 distinct keys, and its answers are in the same order. An owner is at most 40
-   * visible ASCII characters, and is never used again after its call. Throw an {@link
+   * holds at most 1,000 distinct keys, and its answers are in the same order. An owner is at most
+   * 40 visible ASCII characters, and is never used again after its call. Throw an {@link
    * UnavailableException} if the store is down or the outcome is unknown.
    */
   interface Scope extends AutoCloseable {

@@ -1,13 +1,12 @@
 package dev.onceward;
 
-import dev.onceward.internal.Text;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import java.time.Duration;
 import dev.onceward.internal.Durations;
-import java.util.Objects;
-
+import dev.onceward.internal.Text;
 import dev.onceward.internal.lease.LeaseProtocol;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The inbox for effects outside a database transaction: HTTP calls, mail, files.
@@ -68,8 +67,8 @@ public interface LeasedInbox extends Inbox<Lease> {
     }
 
     /**
-     * Sets how long a claim outlives an owner that has died. The default is 30 seconds. A live owner
-     * renews it after each third, so choose one well above your longest pause or failover.
+     * Sets how long a claim outlives an owner that has died. The default is 30 seconds. A live
+     * owner renews it after each third, so choose one well above your longest pause or failover.
      */
     public Builder lease(Duration lease) {
       this.lease = Durations.requirePositive(lease, "The lease");
@@ -98,9 +97,9 @@ public interface LeasedInbox extends Inbox<Lease> {
     }
 
     /**
-     * Never runs an effect again by itself. After one has crashed or thrown, its key gives an {@link
-     * InDoubtException} until it is {@linkplain LeasedInbox#resolve resolved}. Keys are then claimed
-     * one by one.
+     * Never runs an effect again by itself. After one has crashed or thrown, its key gives an
+     * {@link InDoubtException} until it is {@linkplain LeasedInbox#resolve resolved}. Keys are then
+     * claimed one by one.
      */
     public Builder holdInDoubt() {
       this.holdsInDoubt = true;

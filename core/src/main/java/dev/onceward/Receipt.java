@@ -33,10 +33,14 @@ public final class Receipt {
   }
 
   /** For stores: the receipt of a key whose lease is running. */
-  public static Receipt running() { return new Receipt(State.RUNNING, null, null); }
+  public static Receipt running() {
+    return new Receipt(State.RUNNING, null, null);
+  }
 
   /** For stores: the receipt of a key that is in doubt. */
-  public static Receipt inDoubt() { return new Receipt(State.IN_DOUBT, null, null); }
+  public static Receipt inDoubt() {
+    return new Receipt(State.IN_DOUBT, null, null);
+  }
 
   /** Returns where the key stands. */
   public State state() {
@@ -48,7 +52,10 @@ public final class Receipt {
     return Optional.ofNullable(doneAt);
   }
 
-  /** Returns the earliest time at which the record may go, or nothing if it is kept forever or is not done. */
+  /**
+   * Returns the earliest time at which the record may go, or nothing if it is kept forever or is
+   * not done.
+   */
   public Optional<Instant> expiresAt() {
     return Optional.ofNullable(expiresAt);
   }
@@ -68,7 +75,9 @@ public final class Receipt {
 
   @Override
   public String toString() {
-    if (doneAt == null) { return state.toString(); }
-return state + " at " + doneAt + (expiresAt == null ? ", kept forever" : " until " + expiresAt);
+    if (doneAt == null) {
+      return state.toString();
+    }
+    return state + " at " + doneAt + (expiresAt == null ? ", kept forever" : " until " + expiresAt);
   }
 }

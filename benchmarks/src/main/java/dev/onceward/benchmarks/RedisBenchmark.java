@@ -1,26 +1,25 @@
 package dev.onceward.benchmarks;
 
-import java.util.function.BiConsumer;
-import dev.onceward.testservers.RedisServer;
-import java.util.Random;
-import dev.onceward.testservers.Threads;
-import java.util.concurrent.atomic.LongAdder;
-import java.util.stream.IntStream;
-import dev.onceward.LeasedInbox;
-import java.util.List;
-import java.util.Collections;
 import dev.onceward.Key;
-import dev.onceward.testservers.Patience;
-import java.util.UUID;
-import java.util.Set;
+import dev.onceward.LeasedInbox;
 import dev.onceward.redis.RedisStore;
-import java.util.Locale;
-import java.util.ArrayList;
-import java.time.Duration;
-
+import dev.onceward.testservers.Patience;
+import dev.onceward.testservers.RedisServer;
+import dev.onceward.testservers.Threads;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.SetArgs;
 import io.lettuce.core.api.sync.RedisCommands;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Locale;
+import java.util.Random;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.function.BiConsumer;
+import java.util.stream.IntStream;
 
 /** Compares the leased inbox with the SETNX that it replaces, in speed and in memory. */
 public final class RedisBenchmark {
@@ -42,7 +41,8 @@ public final class RedisBenchmark {
   }
 
   public static void main(String[] args) throws Exception {
-    try (RedisServer server = RedisServer.start("appendfsync everysec", "auto-aof-rewrite-percentage 0");
+    try (RedisServer server =
+            RedisServer.start("appendfsync everysec", "auto-aof-rewrite-percentage 0");
         RedisClient client = RedisClient.create(server.url());
         RedisStore store = RedisStore.connect(server.url())) {
       RedisBenchmark benchmark = new RedisBenchmark(store, client.connect().sync());
@@ -65,25 +65,33 @@ public final class RedisBenchmark {
     }
     Collections.sort(plain);
     Collections.sort(leased);
-    print("SETNX a message: %,.0f/s (%,.0f to %,.0f)", plain.get(ROUNDS / 2), plain.get(0), plain.get(ROUNDS - 1));
-    print("Leased batches: %,.0f/s (%,.0f to %,.0f)", leased.get(ROUNDS / 2), leased.get(0), leased.get(ROUNDS - 1));
+    print(
+        "SETNX a message: %,.0f/s (%,.0f to %,.0f)",
+        plain.get(ROUNDS / 2), plain.get(0), plain.get(ROUNDS - 1));
+    print(
+        "Leased batches: %,.0f/s (%,.0f to %,.0f)",
+        leased.get(ROUNDS / 2), leased.get(0), leased.get(ROUNDS - 1));
     print("Ratio: %.2f", leased.get(ROUNDS / 2) / plain.get(ROUNDS / 2));
   }
 
   private void memory() throws Exception {
-    print("Bytes a key, SETNX, at %,d keys: %.1f", KEYS / 10, (double) grown(setnx(), KEYS / 10) / (KEYS / 10.0));
+    print(
+        "Bytes a key, SETNX, at %,d keys: %.1f",
+        KEYS / 10, (double) grown(setnx(), KEYS / 10) / (KEYS / 10.0));
     print("Bytes a key, leased, at %,d keys: %.1f", KEYS, (double) grown(inbox(WEEK), KEYS) / KEYS);
     long full = grown(inbox(Duration.ofSeconds(30)), KEYS);
     long empty = usedMemory() - full;
     // What stays is the list of scopes, and a counter for each of the 16 hash tags.
     Patience.patiently().until(() -> redis.dbsize() <= 17);
-    print("With a retention of 30 s: %,d bytes when full, %,d after it", full, usedMemory() - empty);
+    print(
+        "With a retention of 30 s: %,d bytes when full, %,d after it", full, usedMemory() - empty);
   }
 
   private Subject setnx() {
     redis.flushall();
     SetArgs once = SetArgs.Builder.nx().ex(WEEK);
-    return (batch, effects) -> batch.forEach(id -> effects.add(redis.set("seen:" + id, "1", once) == null ? 0 : 1));
+    return (batch, effects) ->
+        batch.forEach(id -> effects.add(redis.set("seen:" + id, "1", once) == null ? 0 : 1));
   }
 
   private Subject inbox(Duration retention) {
@@ -98,9 +106,15 @@ public final class RedisBenchmark {
     return usedMemory() - before;
   }
 
-  /** Returns the messages a second. With duplicates, every tenth repeats an earlier one of its thread. */
+  /**
+   * Returns the messages a second. With duplicates, every tenth repeats an earlier one of its
+   * thread.
+   */
   private static double rate(Subject subject, int messages, boolean duplicates) throws Exception {
-    List<List<String>> feeds = IntStream.range(0, THREADS).mapToObj(thread -> feed(thread, messages / THREADS, duplicates)).toList();
+    List<List<String>> feeds =
+        IntStream.range(0, THREADS)
+            .mapToObj(thread -> feed(thread, messages / THREADS, duplicates))
+            .toList();
     LongAdder effects = new LongAdder();
     long start = System.nanoTime();
     Threads.race(
@@ -116,7 +130,8 @@ public final class RedisBenchmark {
     double rate = messages * 1e9 / (double) (System.nanoTime() - start);
     long expected = feeds.stream().mapToLong(feed -> Set.copyOf(feed).size()).sum();
     if (effects.sum() != expected) {
-      throw new IllegalStateException("Wrong result: " + effects + " effects for " + expected + " keys.");
+      throw new IllegalStateException(
+          "Wrong result: " + effects + " effects for " + expected + " keys.");
     }
     return rate;
   }
@@ -125,7 +140,10 @@ public final class RedisBenchmark {
     Random random = new Random(seed);
     List<String> ids = new ArrayList<>(size);
     for (int i = 0; i < size; i++) {
-      ids.add(duplicates && i % 10 == 9 ? ids.get(random.nextInt(i)) : new UUID(random.nextLong(), random.nextLong()).toString());
+      ids.add(
+          duplicates && i % 10 == 9
+              ? ids.get(random.nextInt(i))
+              : new UUID(random.nextLong(), random.nextLong()).toString());
     }
     return ids;
   }
@@ -133,7 +151,8 @@ public final class RedisBenchmark {
   /** Leaves out the buffers of the append-only file, which come and go. */
   private long usedMemory() {
     String all = redis.info("memory");
-    return Long.parseLong(field(all, "used_memory")) - Long.parseLong(field(all, "mem_not_counted_for_evict"));
+    return Long.parseLong(field(all, "used_memory"))
+        - Long.parseLong(field(all, "mem_not_counted_for_evict"));
   }
 
   private String info(String name) {
@@ -141,7 +160,11 @@ public final class RedisBenchmark {
   }
 
   private static String field(String info, String name) {
-    return info.lines().filter(line -> line.startsWith(name + ":")).findFirst().orElseThrow().substring(name.length() + 1);
+    return info.lines()
+        .filter(line -> line.startsWith(name + ":"))
+        .findFirst()
+        .orElseThrow()
+        .substring(name.length() + 1);
   }
 
   @SuppressWarnings("AnnotateFormatMethod")

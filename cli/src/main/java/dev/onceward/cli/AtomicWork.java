@@ -1,18 +1,18 @@
 package dev.onceward.cli;
 
 import dev.onceward.Envelope;
-import java.util.function.Supplier;
-import java.io.IOException;
-import java.sql.SQLException;
-import java.util.List;
-import dev.onceward.Sink;
-import java.sql.Connection;
-import dev.onceward.Processor;
-import dev.onceward.jdbc.JdbcOutbox;
-import dev.onceward.jdbc.JdbcInbox;
-import java.util.ArrayDeque;
 import dev.onceward.MessageEffect;
+import dev.onceward.Processor;
+import dev.onceward.Sink;
+import dev.onceward.jdbc.JdbcInbox;
+import dev.onceward.jdbc.JdbcOutbox;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
+import java.util.function.Supplier;
 
 /** Runs the user's SQL, and fills the outbox, in the transaction that records the keys. */
 final class AtomicWork implements Work {
@@ -41,8 +41,10 @@ final class AtomicWork implements Work {
     sql.prepare(store);
     Endpoint target = plan.target();
     if (target == null) {
-      MessageEffect<Connection, List<Envelope>> effect = sql.statements().isEmpty() ? new PrintEffect(terminal) : sql.effect();
-      return (consumer, runner, leftovers) -> runner.run(consumer.batch(inbox, effect), plan.running().untilIdle);
+      MessageEffect<Connection, List<Envelope>> effect =
+          sql.statements().isEmpty() ? new PrintEffect(terminal) : sql.effect();
+      return (consumer, runner, leftovers) ->
+          runner.run(consumer.batch(inbox, effect), plan.running().untilIdle);
     }
     JdbcOutbox outbox = store.outbox(plan.name());
     Sink sink = target.sink(store);
@@ -54,7 +56,12 @@ final class AtomicWork implements Work {
             sql.effect().run(db, fresh);
             outbox.send(db, fresh.stream().map(message -> plan.outgoing(message, null)).toList());
           });
-      Supplier<Processor.Builder> relay = () -> target.feeding(outbox.relay(sink)).maxAttempts(plan.running().maxAttempts).listener(leftovers);
+      Supplier<Processor.Builder> relay =
+          () ->
+              target
+                  .feeding(outbox.relay(sink))
+                  .maxAttempts(plan.running().maxAttempts)
+                  .listener(leftovers);
       Processor beside = runner.start(relay.get());
       runner.run(consumer, plan.running().untilIdle);
       beside.close();

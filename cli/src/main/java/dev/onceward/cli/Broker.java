@@ -1,36 +1,39 @@
 package dev.onceward.cli;
 
-import dev.onceward.rocketmq.RocketSource;
 import dev.onceward.OncewardException;
-import java.util.stream.Collectors;
-import dev.onceward.kafka.KafkaSource;
+import dev.onceward.Sink;
+import dev.onceward.Source;
 import dev.onceward.kafka.KafkaSink;
+import dev.onceward.kafka.KafkaSource;
+import dev.onceward.nats.NatsSink;
+import dev.onceward.nats.NatsSource;
+import dev.onceward.pulsar.PulsarSink;
+import dev.onceward.pulsar.PulsarSource;
 import dev.onceward.rabbitmq.RabbitSink;
 import dev.onceward.rabbitmq.RabbitSource;
-import dev.onceward.Sink;
-import java.util.Locale;
-import dev.onceward.pulsar.PulsarSink;
-import java.util.Optional;
-import dev.onceward.Source;
-import dev.onceward.nats.NatsSink;
-import java.util.stream.Stream;
 import dev.onceward.rocketmq.RocketSink;
-import dev.onceward.nats.NatsSource;
-import dev.onceward.pulsar.PulsarSource;
-
+import dev.onceward.rocketmq.RocketSource;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** Turns each broker's URL into its module's source and sink. */
 enum Broker {
   KAFKA("kafka") {
     @Override
     Source source(BrokerEndpoint at, Subscription how) {
-      var builder = KafkaSource.builder(servers(at.url()), at.url().topic(), how.group()).settings(at.settings());
-      return at.creating(how.starting(builder, b -> b.fromLatest()), b -> b.createIfMissing()).build();
+      var builder =
+          KafkaSource.builder(servers(at.url()), at.url().topic(), how.group())
+              .settings(at.settings());
+      return at.creating(how.starting(builder, b -> b.fromLatest()), b -> b.createIfMissing())
+          .build();
     }
 
     @Override
     Sink sink(BrokerEndpoint at) {
-      var builder = KafkaSink.builder(servers(at.url())).topic(at.url().topic()).settings(at.settings());
+      var builder =
+          KafkaSink.builder(servers(at.url())).topic(at.url().topic()).settings(at.settings());
       return at.creating(builder, b -> b.createIfMissing()).build();
     }
 
@@ -45,7 +48,8 @@ enum Broker {
     Source source(BrokerEndpoint at, Subscription how) {
       how.requireNone("a RabbitMQ queue");
       at.url().allowOnly(true, "queue");
-      var builder = RabbitSource.builder(uri(at.url()), parameter(at.url(), "queue")).settings(at.settings());
+      var builder =
+          RabbitSource.builder(uri(at.url()), parameter(at.url(), "queue")).settings(at.settings());
       return at.creating(builder, b -> b.createIfMissing()).build();
     }
 
@@ -70,7 +74,8 @@ enum Broker {
     private String parameter(BrokerUrl url, String name) {
       String value = url.query().getOrDefault(name, "");
       if (value.isEmpty()) {
-        throw new OncewardException("The URL names no %s. Add %1$s=NAME after a question mark.".formatted(name));
+        throw new OncewardException(
+            "The URL names no %s. Add %1$s=NAME after a question mark.".formatted(name));
       }
       return value;
     }
@@ -79,13 +84,17 @@ enum Broker {
   ROCKETMQ("rocketmq") {
     @Override
     Source source(BrokerEndpoint at, Subscription how) {
-      var builder = RocketSource.builder(servers(at.url()), at.url().topic(), how.group()).settings(at.settings());
-      return at.creating(how.starting(builder, b -> b.fromLatest()), b -> b.createIfMissing()).build();
+      var builder =
+          RocketSource.builder(servers(at.url()), at.url().topic(), how.group())
+              .settings(at.settings());
+      return at.creating(how.starting(builder, b -> b.fromLatest()), b -> b.createIfMissing())
+          .build();
     }
 
     @Override
     Sink sink(BrokerEndpoint at) {
-      var builder = RocketSink.builder(servers(at.url())).topic(at.url().topic()).settings(at.settings());
+      var builder =
+          RocketSink.builder(servers(at.url())).topic(at.url().topic()).settings(at.settings());
       return at.creating(builder, b -> b.createIfMissing()).build();
     }
 
@@ -98,38 +107,50 @@ enum Broker {
   PULSAR("pulsar", "pulsar+ssl") {
     @Override
     Source source(BrokerEndpoint at, Subscription how) {
-      var builder = PulsarSource.builder(service(at.url()), at.url().topic(), how.group()).settings(at.settings());
-      return at.creating(how.starting(builder, b -> b.fromLatest()), b -> b.createIfMissing()).build();
+      var builder =
+          PulsarSource.builder(service(at.url()), at.url().topic(), how.group())
+              .settings(at.settings());
+      return at.creating(how.starting(builder, b -> b.fromLatest()), b -> b.createIfMissing())
+          .build();
     }
 
     @Override
     Sink sink(BrokerEndpoint at) {
-      var builder = PulsarSink.builder(service(at.url())).topic(at.url().topic()).settings(at.settings());
+      var builder =
+          PulsarSink.builder(service(at.url())).topic(at.url().topic()).settings(at.settings());
       return at.creating(builder, b -> b.createIfMissing()).build();
     }
 
     private String service(BrokerUrl url) {
       url.allowOnly(false);
-      return url.scheme() + "://" + String.join(",", url.hosts(url.scheme().equals("pulsar") ? 6650 : 6651));
+      return url.scheme()
+          + "://"
+          + String.join(",", url.hosts(url.scheme().equals("pulsar") ? 6650 : 6651));
     }
   },
 
   NATS("nats") {
     @Override
     Source source(BrokerEndpoint at, Subscription how) {
-      var builder = NatsSource.builder(servers(at.url()), at.url().topic(), how.group()).settings(at.settings());
-      return at.creating(how.starting(builder, b -> b.fromLatest()), b -> b.createIfMissing()).build();
+      var builder =
+          NatsSource.builder(servers(at.url()), at.url().topic(), how.group())
+              .settings(at.settings());
+      return at.creating(how.starting(builder, b -> b.fromLatest()), b -> b.createIfMissing())
+          .build();
     }
 
     @Override
     Sink sink(BrokerEndpoint at) {
-      var builder = NatsSink.builder(servers(at.url())).topic(at.url().topic()).settings(at.settings());
+      var builder =
+          NatsSink.builder(servers(at.url())).topic(at.url().topic()).settings(at.settings());
       return at.creating(builder, b -> b.createIfMissing()).build();
     }
 
     private String servers(BrokerUrl url) {
       url.allowOnly(true);
-      return url.hosts(4222).stream().map(host -> "nats://" + url.login() + host).collect(Collectors.joining(","));
+      return url.hosts(4222).stream()
+          .map(host -> "nats://" + url.login() + host)
+          .collect(Collectors.joining(","));
     }
   };
 
@@ -140,7 +161,9 @@ enum Broker {
   }
 
   static Optional<Broker> of(String scheme) {
-    return Stream.of(values()).filter(broker -> broker.schemes.contains(" " + scheme + " ")).findFirst();
+    return Stream.of(values())
+        .filter(broker -> broker.schemes.contains(" " + scheme + " "))
+        .findFirst();
   }
 
   /** Returns what its entries in {@code --config} start with. */

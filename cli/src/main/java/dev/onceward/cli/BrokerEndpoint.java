@@ -1,9 +1,9 @@
 package dev.onceward.cli;
 
-import java.util.function.UnaryOperator;
-import dev.onceward.Source;
 import dev.onceward.Sink;
+import dev.onceward.Source;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 
 /**
  * A topic, a queue or a subject on a broker.
@@ -11,7 +11,8 @@ import java.util.Map;
  * @param settings the broker's entries in {@code --config}
  * @param creates whether {@code --create} was given
  */
-record BrokerEndpoint(Broker broker, BrokerUrl url, Map<?, ?> settings, boolean creates) implements Endpoint {
+record BrokerEndpoint(Broker broker, BrokerUrl url, Map<?, ?> settings, boolean creates)
+    implements Endpoint {
   @Override
   public Source source(Store store, Subscription subscription) {
     return broker.source(this, subscription);

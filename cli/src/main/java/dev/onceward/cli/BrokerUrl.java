@@ -1,15 +1,16 @@
 package dev.onceward.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.onceward.OncewardException;
 import java.net.URLDecoder;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import dev.onceward.OncewardException;
-import java.util.List;
-import java.util.regex.Matcher;
-import java.util.Objects;
-import java.util.Map;
-import java.util.LinkedHashMap;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * The parts of a broker's URL. {@link java.net.URI} cannot take a list of hosts.
@@ -17,10 +18,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
  * @param login the user and the password with their "@", still encoded, or an empty string
  * @param path without its first slash, and still encoded
  */
-record BrokerUrl(String scheme, String login, String hosts, String path, Map<String, String> query) {
+record BrokerUrl(
+    String scheme, String login, String hosts, String path, Map<String, String> query) {
   private static final String HOST = "(?:[\\w.-]+|\\[[\\p{XDigit}:.]+\\])(?::\\d{1,5})?";
   private static final Pattern FORM =
-      Pattern.compile("([\\w+.-]+)://([^/?#]*@)?(" + HOST + "(?:," + HOST + "){0,99})(?:/([^?#]*))?(?:\\?([^#]*))?");
+      Pattern.compile(
+          "([\\w+.-]+)://([^/?#]*@)?("
+              + HOST
+              + "(?:,"
+              + HOST
+              + "){0,99})(?:/([^?#]*))?(?:\\?([^#]*))?");
 
   static BrokerUrl parse(String text) {
     Matcher form = FORM.matcher(text);
@@ -35,18 +42,26 @@ record BrokerUrl(String scheme, String login, String hosts, String path, Map<Str
         query.put(sides[0], sides.length == 2 ? decode(sides[1]) : "");
       }
     }
-    return new BrokerUrl(form.group(1), Objects.toString(form.group(2), ""), form.group(3), Objects.toString(form.group(4), ""), query);
+    return new BrokerUrl(
+        form.group(1),
+        Objects.toString(form.group(2), ""),
+        form.group(3),
+        Objects.toString(form.group(4), ""),
+        query);
   }
 
   /** Returns the hosts, each with a port. */
   List<String> hosts(int defaultPort) {
-    return Stream.of(hosts.split(",", -1)).map(host -> host.matches(".*:\\d+") ? host : host + ":" + defaultPort).toList();
+    return Stream.of(hosts.split(",", -1))
+        .map(host -> host.matches(".*:\\d+") ? host : host + ":" + defaultPort)
+        .toList();
   }
 
   /** Returns the path, for the brokers that name their topic there. */
   String topic() {
     if (path.isEmpty()) {
-      throw new OncewardException("The URL names no topic. Write %s://%s/TOPIC.".formatted(scheme, hosts));
+      throw new OncewardException(
+          "The URL names no topic. Write %s://%s/TOPIC.".formatted(scheme, hosts));
     }
     return decode(path);
   }
@@ -54,12 +69,14 @@ record BrokerUrl(String scheme, String login, String hosts, String path, Map<Str
   /** Refuses what the broker's client would never see. */
   void allowOnly(boolean takesLogin, String... parameters) {
     if (!takesLogin && !login.isEmpty()) {
-      throw new OncewardException("A " + scheme + " URL takes no user or password. Put them into --config.");
+      throw new OncewardException(
+          "A " + scheme + " URL takes no user or password. Put them into --config.");
     }
     for (String name : query.keySet()) {
       if (!List.of(parameters).contains(name)) {
         throw new OncewardException(
-            "A %s URL takes no parameter \"%s\". The client's settings go into --config.".formatted(scheme, name));
+            "A %s URL takes no parameter \"%s\". The client's settings go into --config."
+                .formatted(scheme, name));
       }
     }
   }

@@ -17,13 +17,18 @@ final class CommonOptions {
               + " onceward.db in this folder.")
   @Nullable String db;
 
-  @Option(names = "--store", paramLabel = "REDIS_URL", description = "Keep keys and letters in this Redis or Valkey, in place of a database.")
-@Nullable String store;
+  @Option(
+      names = "--store",
+      paramLabel = "REDIS_URL",
+      description = "Keep keys and letters in this Redis or Valkey, in place of a database.")
+  @Nullable String store;
 
-@Option(names = "--config",
+  @Option(
+      names = "--config",
       paramLabel = "FILE",
       description =
-          "A properties file. Its db.*, kafka.* and like entries go to each client, and" + " db.url stands in for --db."
+          "A properties file. Its db.*, kafka.* and like entries go to each client, and"
+              + " db.url stands in for --db."
               + " $${NAME} is an environment variable.")
   @Nullable Path config;
 
@@ -38,13 +43,15 @@ final class CommonOptions {
 
   private @Nullable Config loaded;
 
-/** Reads the file once, since it may be a pipe. */
-Config config(Terminal terminal) throws IOException {
-  if (loaded == null) { loaded = new Config(config, terminal); }
-  return loaded;
-}
+  /** Reads the file once, since it may be a pipe. */
+  Config config(Terminal terminal) throws IOException {
+    if (loaded == null) {
+      loaded = new Config(config, terminal);
+    }
+    return loaded;
+  }
 
-/** Reads the configuration, and does not connect. */
+  /** Reads the configuration, and does not connect. */
   DatabaseAddress database(Terminal terminal) throws IOException {
     Properties settings = config(terminal).section("db.");
     String configured = (String) settings.remove("url");

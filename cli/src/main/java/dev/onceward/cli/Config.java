@@ -1,25 +1,28 @@
 package dev.onceward.cli;
 
-import java.util.stream.Stream;
-import java.util.Collection;
-import java.util.List;
-
 import dev.onceward.OncewardException;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Path;
+import java.util.Collection;
+import java.util.List;
 import java.util.Properties;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The {@code --config} file: settings for each client, told apart by a prefix. */
 final class Config {
   private static final Pattern VARIABLE = Pattern.compile("\\$\\{(\\w+)}");
 
-  private static final List<String> PREFIXES = Stream.concat(Stream.of("db.", RedisAccess.PREFIX, HttpEndpoint.PREFIX), Stream.of(Broker.values()).map(Broker::prefix)).toList();
+  private static final List<String> PREFIXES =
+      Stream.concat(
+              Stream.of("db.", RedisAccess.PREFIX, HttpEndpoint.PREFIX),
+              Stream.of(Broker.values()).map(Broker::prefix))
+          .toList();
 
-private final Properties entries = new Properties();
+  private final Properties entries = new Properties();
   private final @Nullable Path file;
   private final Terminal terminal;
 
@@ -30,9 +33,12 @@ private final Properties entries = new Properties();
       entries.load(new StringReader(TextFile.read(file)));
     }
     // The name is not shown: a stray line may be a password.
-    if (entries.stringPropertyNames().stream().anyMatch(name -> PREFIXES.stream().noneMatch(name::startsWith))) {
+    if (entries.stringPropertyNames().stream()
+        .anyMatch(name -> PREFIXES.stream().noneMatch(name::startsWith))) {
       throw new OncewardException(
-          file + " has an entry without a known prefix. Write entries like db.user=app. The prefixes are " + String.join(" ", PREFIXES));
+          file
+              + " has an entry without a known prefix. Write entries like db.user=app. The prefixes are "
+              + String.join(" ", PREFIXES));
     }
   }
 
@@ -53,15 +59,17 @@ private final Properties entries = new Properties();
   }
 
   /** Refuses an entry that would be ignored. */
-static void requireKnown(Collection<String> names, String prefix, List<String> known) {
-  for (String name : names) {
-    if (!known.contains(name)) {
-      throw new OncewardException("%1$s%2$s is no setting. The settings after %1$s are: %3$s.".formatted(prefix, name, String.join(", ", known)));
+  static void requireKnown(Collection<String> names, String prefix, List<String> known) {
+    for (String name : names) {
+      if (!known.contains(name)) {
+        throw new OncewardException(
+            "%1$s%2$s is no setting. The settings after %1$s are: %3$s."
+                .formatted(prefix, name, String.join(", ", known)));
+      }
     }
   }
-}
 
-private String variable(String variable, String entry) {
+  private String variable(String variable, String entry) {
     String value = terminal.environment().get(variable);
     if (value == null) {
       throw new OncewardException(

@@ -1,21 +1,16 @@
 package dev.onceward.cli;
 
-import dev.onceward.OncewardException;
-
 import dev.onceward.Envelope;
 import dev.onceward.KeyRule;
-import dev.onceward.MessageEffect;
+import dev.onceward.OncewardException;
 import dev.onceward.Processor;
 import dev.onceward.Source;
 import dev.onceward.internal.Text;
-import dev.onceward.jdbc.JdbcInbox;
 import java.io.IOException;
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -47,7 +42,9 @@ final class ConsumeCommand implements Action {
   @Parameters(
       paramLabel = "SOURCE",
       description =
-          "A file, - for standard input, queue:NAME, kafka://host:port/topic," + " amqp://host:port/vhost?queue=NAME, rocketmq://host:port/topic," + " pulsar://host:port/topic or nats://host:port/subject. A .json file holds an array or a run of"
+          "A file, - for standard input, queue:NAME, kafka://host:port/topic,"
+              + " amqp://host:port/vhost?queue=NAME, rocketmq://host:port/topic,"
+              + " pulsar://host:port/topic or nats://host:port/subject. A .json file holds an array or a run of"
               + " values, and any other holds one JSON message a line.")
   String source = "";
 
@@ -77,10 +74,12 @@ final class ConsumeCommand implements Action {
 
   @Mixin OrderOption order = new OrderOption();
 
-@Option(names = "--ordered", description = "Keep order by the key that each message was sent with. A queue: always does.")
-boolean ordered;
+  @Option(
+      names = "--ordered",
+      description = "Keep order by the key that each message was sent with. A queue: always does.")
+  boolean ordered;
 
-@Mixin Subscription subscription = new Subscription();
+  @Mixin Subscription subscription = new Subscription();
 
   @Option(
       names = "--retention",
@@ -89,7 +88,7 @@ boolean ordered;
   String retention = "7d";
 
   @Mixin LeaseOptions leasing = new LeaseOptions();
-@Mixin RunOptions running = new RunOptions();
+  @Mixin RunOptions running = new RunOptions();
   @Mixin Endpoints endpoints = new Endpoints();
   @Mixin CommonOptions common = new CommonOptions();
 
@@ -118,19 +117,31 @@ boolean ordered;
 
     try (Store store = Store.toWorkIn(common, terminal);
         Work work = work(plan, store)) {
-      Consumer<Envelope> usable = message -> {
+      Consumer<Envelope> usable =
+          message -> {
             rule.keyOf(withOrderKey.apply(message));
             work.check(message);
           };
       Source plain = from.source(store, subscription.of(name));
-      try (Source messages = from instanceof FileEndpoint ? Preview.of(plain, usable, size == Progress.UNKNOWN_SIZE) : plain;
+      try (Source messages =
+              from instanceof FileEndpoint
+                  ? Preview.of(plain, usable, size == Progress.UNKNOWN_SIZE)
+                  : plain;
           Runner runner = new Runner(terminal)) {
         Work.Session session = work.open();
         Tally tally = new Tally();
         Leftovers leftovers = new Leftovers(terminal);
-        try (Progress progress = new Progress(terminal, terminal.isInteractive() && !prints, size)) {
-          Feed feed = new Feed(messages, withOrderKey, progress.andThen(any -> tally.received.increment()));
-          Processor.Builder consumer = Processor.builder(name, feed).key(rule).parkIn(store.queue()).maxAttempts(running.maxAttempts).listener(tally).listener(leftovers);
+        try (Progress progress =
+            new Progress(terminal, terminal.isInteractive() && !prints, size)) {
+          Feed feed =
+              new Feed(messages, withOrderKey, progress.andThen(any -> tally.received.increment()));
+          Processor.Builder consumer =
+              Processor.builder(name, feed)
+                  .key(rule)
+                  .parkIn(store.queue())
+                  .maxAttempts(running.maxAttempts)
+                  .listener(tally)
+                  .listener(leftovers);
           boolean keepsOrder = ordered || order.isGiven() || from instanceof QueueEndpoint;
           session.run(keepsOrder ? consumer.ordered() : consumer, runner, leftovers);
         }
@@ -148,13 +159,15 @@ boolean ordered;
   private Work work(Work.Plan plan, Store store) throws IOException {
     if (common.store == null && !leasing.hold) {
       if (leasing.lease != null) {
-        throw new OncewardException("--lease needs --store or --hold. Without them there is no lease.");
+        throw new OncewardException(
+            "--lease needs --store or --hold. Without them there is no lease.");
       }
       SqlStore database = store.sql("--sql");
       return new AtomicWork(plan, database, sql.parse(database.address()), terminal);
     }
     if (!sql.isEmpty()) {
-      throw new OncewardException("--sql, --init and --report run in the transaction that records a key, so they need --db, without --store and --hold.");
+      throw new OncewardException(
+          "--sql, --init and --report run in the transaction that records a key, so they need --db, without --store and --hold.");
     }
     return new LeasedWork(plan, store, leasing, terminal);
   }

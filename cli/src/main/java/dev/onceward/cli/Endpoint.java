@@ -1,13 +1,10 @@
 package dev.onceward.cli;
 
-import dev.onceward.Processor;
-
 import dev.onceward.OncewardException;
+import dev.onceward.Processor;
 import dev.onceward.Sink;
 import dev.onceward.Source;
-import dev.onceward.internal.Text;
 import java.io.IOException;
-import java.nio.file.Path;
 
 /** What a SOURCE or SINK argument names. */
 interface Endpoint {
@@ -18,9 +15,11 @@ interface Endpoint {
   Sink sink(Store store) throws IOException;
 
   /** Suits a processor to this sink. */
-default Processor.Builder feeding(Processor.Builder processor) { return processor; }
+  default Processor.Builder feeding(Processor.Builder processor) {
+    return processor;
+  }
 
-/** Refuses a sink that would feed this source. */
+  /** Refuses a sink that would feed this source. */
   default void requireOtherThan(Endpoint sink) throws IOException {
     if (equals(sink)) {
       throw new OncewardException("--to names the source itself. Choose another sink.");

@@ -12,7 +12,7 @@ import org.jspecify.annotations.Nullable;
 record FileEndpoint(@Nullable Path path, Terminal terminal) implements Endpoint {
   @Override
   public Source source(Store store, Subscription subscription) {
-subscription.requireNone("a file");
+    subscription.requireNone("a file");
     return path == null ? FileSource.of(terminal.in(), "standard input") : FileSource.open(path);
   }
 

@@ -1,12 +1,12 @@
 package dev.onceward.cli;
 
 import dev.onceward.OncewardException;
+import dev.onceward.Processor;
 import dev.onceward.Sink;
 import dev.onceward.Source;
-import java.util.Properties;
-import dev.onceward.Processor;
-import java.net.URISyntaxException;
 import java.net.URI;
+import java.net.URISyntaxException;
+import java.util.Properties;
 
 /**
  * An {@code http://} or {@code https://} address to post messages to.
@@ -20,7 +20,8 @@ record HttpEndpoint(URI uri, Properties settings, Secrets secrets) implements En
     try {
       URI uri = new URI(url).parseServerAuthority();
       if (uri.getRawUserInfo() != null) {
-        throw new OncewardException("An HTTP URL takes no user or password. Put http.header.Authorization into --config.");
+        throw new OncewardException(
+            "An HTTP URL takes no user or password. Put http.header.Authorization into --config.");
       }
       if (uri.getHost() == null) {
         throw new OncewardException("The HTTP URL names no host.");
@@ -33,7 +34,8 @@ record HttpEndpoint(URI uri, Properties settings, Secrets secrets) implements En
 
   @Override
   public Source source(Store store, Subscription subscription) {
-    throw new OncewardException("An HTTP address can only be a sink. To read one, pipe curl into -.");
+    throw new OncewardException(
+        "An HTTP address can only be a sink. To read one, pipe curl into -.");
   }
 
   @Override

@@ -1,43 +1,41 @@
 package dev.onceward.cli;
 
-import dev.onceward.OncewardException;
-import java.util.Objects;
-import dev.onceward.Sink;
-import java.util.Optional;
-import java.util.concurrent.ExecutionException;
-import dev.onceward.internal.StopException;
-import java.util.concurrent.TimeUnit;
-import java.util.List;
-import java.util.concurrent.TimeoutException;
-import java.util.Collections;
-import java.net.InetSocketAddress;
-import java.net.http.HttpRequest;
-import java.net.Socket;
-import java.time.Instant;
-import dev.onceward.internal.Outgoing;
-import dev.onceward.internal.broker.Failures;
-import dev.onceward.Envelope;
-import java.util.stream.Collectors;
-import java.io.IOException;
-import java.net.http.HttpResponse;
-import dev.onceward.internal.Deadline;
-import java.util.Properties;
-import java.util.concurrent.locks.LockSupport;
-import dev.onceward.internal.Text;
-import java.net.http.HttpClient;
-import java.util.concurrent.CompletableFuture;
-import java.time.format.DateTimeParseException;
-import java.util.Set;
-import java.io.ByteArrayOutputStream;
-import dev.onceward.UnavailableException;
-import java.time.Duration;
-import java.util.Map;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import java.security.cert.CertificateException;
-import java.time.format.DateTimeFormatter;
 
-import java.net.http.HttpResponse.BodySubscribers;
-import javax.net.ssl.SSLHandshakeException;
+import dev.onceward.Envelope;
+import dev.onceward.OncewardException;
+import dev.onceward.Sink;
+import dev.onceward.UnavailableException;
+import dev.onceward.internal.Deadline;
+import dev.onceward.internal.Outgoing;
+import dev.onceward.internal.StopException;
+import dev.onceward.internal.Text;
+import dev.onceward.internal.broker.Failures;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.Socket;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.security.cert.CertificateException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.format.DateTimeFormatter;
+import java.time.format.DateTimeParseException;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
 
 /** Posts each message, with its id as the Idempotency-Key. Only a 2xx answer confirms it. */
 final class HttpSink implements Sink {
@@ -54,7 +52,11 @@ final class HttpSink implements Sink {
   private static final Duration LONGEST_WAIT = Duration.ofHours(1);
 
   private final HttpEndpoint endpoint;
-  private final HttpClient client = HttpClient.newBuilder().version(HttpClient.Version.HTTP_1_1).connectTimeout(Failures.CONNECT_TIMEOUT).build();
+  private final HttpClient client =
+      HttpClient.newBuilder()
+          .version(HttpClient.Version.HTTP_1_1)
+          .connectTimeout(Failures.CONNECT_TIMEOUT)
+          .build();
   private final HttpRequest.Builder template;
   private final Duration timeout;
   private volatile Deadline retryAt = Deadline.after(Duration.ZERO);
@@ -62,15 +64,27 @@ final class HttpSink implements Sink {
   HttpSink(HttpEndpoint endpoint) {
     this.endpoint = endpoint;
     Properties settings = endpoint.settings();
-    this.timeout = Times.duration(settings.getProperty("timeout", "30s").strip()).orElseThrow(() -> new OncewardException("http.timeout is no duration. Write it like 30s."));
-    this.template = HttpRequest.newBuilder(endpoint.uri()).header("Content-Type", "application/json");
-    Map<Boolean, List<String>> names = settings.stringPropertyNames().stream().collect(Collectors.partitioningBy(name -> name.startsWith(HEADER)));
-    Config.requireKnown(Objects.requireNonNull(names.get(false)), HttpEndpoint.PREFIX, List.of("timeout", HEADER + "NAME"));
+    this.timeout =
+        Times.duration(settings.getProperty("timeout", "30s").strip())
+            .orElseThrow(
+                () -> new OncewardException("http.timeout is no duration. Write it like 30s."));
+    this.template =
+        HttpRequest.newBuilder(endpoint.uri()).header("Content-Type", "application/json");
+    Map<Boolean, List<String>> names =
+        settings.stringPropertyNames().stream()
+            .collect(Collectors.partitioningBy(name -> name.startsWith(HEADER)));
+    Config.requireKnown(
+        Objects.requireNonNull(names.get(false)),
+        HttpEndpoint.PREFIX,
+        List.of("timeout", HEADER + "NAME"));
     for (String name : Objects.requireNonNull(names.get(true))) {
       try {
         template.setHeader(name.substring(HEADER.length()), settings.getProperty(name));
       } catch (IllegalArgumentException quotesTheValue) {
-        throw new OncewardException(HttpEndpoint.PREFIX + name + " is no header that may be set, or its value is not valid.");
+        throw new OncewardException(
+            HttpEndpoint.PREFIX
+                + name
+                + " is no header that may be set, or its value is not valid.");
       }
     }
   }
@@ -84,7 +98,9 @@ final class HttpSink implements Sink {
   public void probe() {
     requireWelcome();
     try (Socket socket = new Socket()) {
-      socket.connect(new InetSocketAddress(endpoint.uri().getHost(), endpoint.port()), (int) Failures.CONNECT_TIMEOUT.toMillis());
+      socket.connect(
+          new InetSocketAddress(endpoint.uri().getHost(), endpoint.port()),
+          (int) Failures.CONNECT_TIMEOUT.toMillis());
     } catch (IOException e) {
       throw Failures.unreachable(endpoint.toString(), e);
     }
@@ -96,7 +112,12 @@ final class HttpSink implements Sink {
   }
 
   private void post(Envelope message) {
-    HttpRequest request = template.copy().setHeader("Idempotency-Key", headerSafe(Outgoing.idOf(message))).POST(HttpRequest.BodyPublishers.ofByteArray(message.body())).build();
+    HttpRequest request =
+        template
+            .copy()
+            .setHeader("Idempotency-Key", headerSafe(Outgoing.idOf(message)))
+            .POST(HttpRequest.BodyPublishers.ofByteArray(message.body()))
+            .build();
     for (int tries = 1; ; tries++) {
       requireWelcome();
       ByteArrayOutputStream excerpt = new ByteArrayOutputStream();
@@ -104,12 +125,21 @@ final class HttpSink implements Sink {
       if (response.statusCode() / 100 == 2) {
         return;
       }
-      Optional<Duration> wait = response.headers().firstValue("Retry-After").flatMap(HttpSink::delay);
+      Optional<Duration> wait =
+          response.headers().firstValue("Retry-After").flatMap(HttpSink::delay);
       wait.ifPresent(asked -> retryAt = Deadline.after(asked));
       if (wait.isEmpty() || wait.get().compareTo(SHORT_WAIT) > 0 || tries == SHORT_WAITS) {
         // It is stored with the letter, so it is masked here.
-        String answer = "%s answered %d. %s".formatted(endpoint, response.statusCode(), Text.printable(endpoint.secrets().mask(excerpt.toString(UTF_8)), EXCERPT_BYTES)).strip();
-        throw OUTAGES.contains(response.statusCode()) ? new UnavailableException(answer) : new OncewardException(answer);
+        String answer =
+            "%s answered %d. %s"
+                .formatted(
+                    endpoint,
+                    response.statusCode(),
+                    Text.printable(endpoint.secrets().mask(excerpt.toString(UTF_8)), EXCERPT_BYTES))
+                .strip();
+        throw OUTAGES.contains(response.statusCode())
+            ? new UnavailableException(answer)
+            : new OncewardException(answer);
       }
       while (!retryAt.hasPassed()) {
         LockSupport.parkNanos(retryAt.left().toNanos());
@@ -123,13 +153,16 @@ final class HttpSink implements Sink {
         client.sendAsync(
             request,
             HttpResponse.BodyHandlers.ofByteArrayConsumer(
-                part -> part.filter(bytes -> excerpt.size() < 10 * EXCERPT_BYTES).ifPresent(excerpt::writeBytes)));
+                part ->
+                    part.filter(bytes -> excerpt.size() < 10 * EXCERPT_BYTES)
+                        .ifPresent(excerpt::writeBytes)));
     try {
       return exchange.get(timeout.toMillis(), TimeUnit.MILLISECONDS);
     } catch (ExecutionException | TimeoutException e) {
       exchange.cancel(true);
       if (Text.hasCause(e, CertificateException.class)) {
-        throw new StopException(new OncewardException(endpoint + " has a certificate that is not trusted.", e));
+        throw new StopException(
+            new OncewardException(endpoint + " has a certificate that is not trusted.", e));
       }
       throw Failures.unconfirmed(endpoint.toString(), Objects.requireNonNullElse(e.getCause(), e));
     } catch (InterruptedException e) {
@@ -141,7 +174,11 @@ final class HttpSink implements Sink {
   private void requireWelcome() {
     Duration left = retryAt.left();
     if (!left.isZero()) {
-      throw new UnavailableException(endpoint + " has asked to be left alone for another " + (left.toSeconds() + 1) + " seconds.");
+      throw new UnavailableException(
+          endpoint
+              + " has asked to be left alone for another "
+              + (left.toSeconds() + 1)
+              + " seconds.");
     }
   }
 
@@ -151,14 +188,18 @@ final class HttpSink implements Sink {
       Duration asked =
           header.matches("\\d{1,18}")
               ? Duration.ofSeconds(Long.parseLong(header))
-              : Duration.between(Instant.now(), DateTimeFormatter.RFC_1123_DATE_TIME.parse(header, Instant::from));
-      return Optional.of(asked.isNegative() ? Duration.ZERO : Collections.min(List.of(asked, LONGEST_WAIT)));
+              : Duration.between(
+                  Instant.now(), DateTimeFormatter.RFC_1123_DATE_TIME.parse(header, Instant::from));
+      return Optional.of(
+          asked.isNegative() ? Duration.ZERO : Collections.min(List.of(asked, LONGEST_WAIT)));
     } catch (DateTimeParseException e) {
       return Optional.empty();
     }
   }
 
-  /** Percent-encodes what a header cannot carry, and the percent sign, so that ids stay distinct. */
+  /**
+   * Percent-encodes what a header cannot carry, and the percent sign, so that ids stay distinct.
+   */
   private static String headerSafe(String id) {
     StringBuilder safe = new StringBuilder();
     for (byte b : id.getBytes(UTF_8)) {

@@ -1,13 +1,10 @@
 package dev.onceward.cli;
 
-import dev.onceward.OncewardException;
-import dev.onceward.LeasedInbox;
-
-import dev.onceward.Inbox;
 import dev.onceward.Key;
+import dev.onceward.LeasedInbox;
 import dev.onceward.Letter;
+import dev.onceward.OncewardException;
 import dev.onceward.internal.Text;
-import java.sql.Connection;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -17,7 +14,6 @@ import picocli.CommandLine.Parameters;
 /** The arguments that name one key in one scope. */
 final class KeyTarget {
   @Parameters(
-      
       paramLabel = "PART",
       description = "The key's parts, in the order of consume's --key options.")
   List<String> parts = new ArrayList<>();
@@ -55,7 +51,9 @@ final class KeyTarget {
   }
 
   private Key key() {
-    if (parts.isEmpty()) { throw new OncewardException("The key is missing. Give its PART before the options."); }
-return Key.of(parts.toArray());
+    if (parts.isEmpty()) {
+      throw new OncewardException("The key is missing. Give its PART before the options.");
+    }
+    return Key.of(parts.toArray());
   }
 }

@@ -1,15 +1,16 @@
 package dev.onceward.cli;
 
-import dev.onceward.OncewardException;
-import picocli.CommandLine.Option;
-import org.jspecify.annotations.Nullable;
 import dev.onceward.LeasedInbox;
+import dev.onceward.OncewardException;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
 
 /** The options of {@code consume} that belong to the leased guarantee. */
 final class LeaseOptions {
   @Option(
       names = "--hold",
-      description = "Never print or send a message again after a crash or a failure. Its key is in doubt until you resolve it.")
+      description =
+          "Never print or send a message again after a crash or a failure. Its key is in doubt until you resolve it.")
   boolean hold;
 
   @Option(
@@ -20,7 +21,12 @@ final class LeaseOptions {
 
   LeasedInbox.Builder applyTo(LeasedInbox.Builder inbox) {
     if (lease != null) {
-      inbox.lease(Times.duration(lease).orElseThrow(() -> new OncewardException("--lease " + lease + " is no duration. Write it like 30s or 5m.")));
+      inbox.lease(
+          Times.duration(lease)
+              .orElseThrow(
+                  () ->
+                      new OncewardException(
+                          "--lease " + lease + " is no duration. Write it like 30s or 5m.")));
     }
     return hold ? inbox.holdInDoubt() : inbox;
   }

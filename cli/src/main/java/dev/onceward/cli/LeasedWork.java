@@ -1,19 +1,20 @@
 package dev.onceward.cli;
 
-import java.util.Objects;
-import dev.onceward.Sink;
-import java.util.Deque;
-import dev.onceward.LeasedInbox;
-import dev.onceward.Key;
-import dev.onceward.Envelope;
-import java.io.IOException;
-import dev.onceward.internal.Backoff;
-import java.util.ArrayDeque;
-import dev.onceward.internal.Sha256;
-import dev.onceward.UnavailableException;
-import java.time.Duration;
-import dev.onceward.internal.KeyText;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.onceward.Envelope;
+import dev.onceward.Key;
+import dev.onceward.LeasedInbox;
+import dev.onceward.Sink;
+import dev.onceward.UnavailableException;
+import dev.onceward.internal.Backoff;
+import dev.onceward.internal.KeyText;
+import dev.onceward.internal.Sha256;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Objects;
 
 /** Prints or sends each fresh message while it holds a lease on its key. */
 final class LeasedWork implements Work {
@@ -35,13 +36,20 @@ final class LeasedWork implements Work {
 
   @Override
   public Session open() throws IOException {
-    LeasedInbox inbox = options.applyTo(plan.retention().applyTo(LeasedInbox.builder(store.leases(), plan.name()))).build();
+    LeasedInbox inbox =
+        options
+            .applyTo(plan.retention().applyTo(LeasedInbox.builder(store.leases(), plan.name())))
+            .build();
     closers.push(inbox::close);
     Sink sink = target.sink(store);
     closers.push(sink::close);
     return (consumer, runner, leftovers) ->
         runner.run(
-            target.feeding(consumer).each(inbox, (lease, message) -> send(sink, plan.outgoing(message, idOf(lease.key())))),
+            target
+                .feeding(consumer)
+                .each(
+                    inbox,
+                    (lease, message) -> send(sink, plan.outgoing(message, idOf(lease.key())))),
             plan.running().untilIdle);
   }
 

@@ -111,10 +111,17 @@ final class LetterChoice {
       throws IOException {
     Map<Long, String> owners = new LinkedHashMap<>();
     for (long id : ids) {
-      List<String> found = shelves.entrySet().stream().filter(shelf -> shelf.getValue().find(id).isPresent()).map(Map.Entry::getKey).toList();
+      List<String> found =
+          shelves.entrySet().stream()
+              .filter(shelf -> shelf.getValue().find(id).isPresent())
+              .map(Map.Entry::getKey)
+              .toList();
       if (found.size() != 1) {
-        throw new OncewardException(found.isEmpty() ? "There is no letter %d%s in %s.".formatted(id, name == null ? "" : " of \"" + name + "\"", store)
-            : "Several names have a letter " + id + ". Choose one with --name.");
+        throw new OncewardException(
+            found.isEmpty()
+                ? "There is no letter %d%s in %s."
+                    .formatted(id, name == null ? "" : " of \"" + name + "\"", store)
+                : "Several names have a letter " + id + ". Choose one with --name.");
       }
       owners.put(id, found.get(0));
     }

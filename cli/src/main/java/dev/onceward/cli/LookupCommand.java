@@ -103,8 +103,10 @@ final class LookupCommand implements Action {
   }
 
   private static String story(Receipt receipt) {
-    if (receipt.doneAt().isEmpty()) { return "is " + state(receipt).replace('_', ' '); }
-return "is "
+    if (receipt.doneAt().isEmpty()) {
+      return "is " + state(receipt).replace('_', ' ');
+    }
+    return "is "
         + state(receipt)
         + receipt.doneAt().map(at -> " since " + at).orElse("")
         + ", and is remembered "

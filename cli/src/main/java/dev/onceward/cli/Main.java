@@ -1,6 +1,5 @@
 package dev.onceward.cli;
 
-import dev.onceward.internal.Text;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
 import java.io.PrintWriter;
@@ -97,9 +96,10 @@ public final class Main {
             .addSubcommand(DeadCommand.with(terminal))
             .addSubcommand(new LookupCommand(terminal))
             .addSubcommand(new ForgetCommand(terminal))
-            .addSubcommand(new ResolveCommand(terminal)).addSubcommand(new SchemaCommand(terminal))
+            .addSubcommand(new ResolveCommand(terminal))
+            .addSubcommand(new SchemaCommand(terminal))
             .setCaseInsensitiveEnumValuesAllowed(true)
-.setExpandAtFiles(false) // "@payload" is a key rule, not a file of arguments.
+            .setExpandAtFiles(false) // "@payload" is a key rule, not a file of arguments.
             .setColorScheme(CommandLine.Help.defaultColorScheme(CommandLine.Help.Ansi.OFF));
     String version = Main.class.getPackage().getImplementationVersion();
     commands.getCommandSpec().version("onceward " + Objects.toString(version, "(not packaged)"));

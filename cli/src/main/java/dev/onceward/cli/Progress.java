@@ -1,8 +1,7 @@
 package dev.onceward.cli;
 
-import java.util.function.Consumer;
-
 import dev.onceward.Envelope;
+import java.util.function.Consumer;
 import me.tongfei.progressbar.DelegatingProgressBarConsumer;
 import me.tongfei.progressbar.ProgressBar;
 import me.tongfei.progressbar.ProgressBarBuilder;
@@ -27,7 +26,7 @@ final class Progress implements Consumer<Envelope>, AutoCloseable {
   }
 
   @Override
-public void accept(Envelope message) {
+  public void accept(Envelope message) {
     if (bar != null) {
       bar.stepBy(size == UNKNOWN_SIZE ? 1 : message.size() + 1);
     }

@@ -9,7 +9,7 @@ record QueueEndpoint(String name) implements Endpoint {
 
   @Override
   public Source source(Store store, Subscription subscription) {
-subscription.requireNone(PREFIX + name);
+    subscription.requireNone(PREFIX + name);
     return store.queue().source(name);
   }
 

@@ -1,25 +1,25 @@
 package dev.onceward.cli;
 
-import dev.onceward.OncewardException;
-import java.util.function.Supplier;
-import java.util.List;
 import dev.onceward.DurableQueue;
-import dev.onceward.redis.internal.Links;
-import java.util.Optional;
-import dev.onceward.redis.RedisStore;
-import java.util.Properties;
+import dev.onceward.OncewardException;
 import dev.onceward.internal.Inspector;
-import dev.onceward.redis.internal.RedisInspection;
-import org.jspecify.annotations.Nullable;
+import dev.onceward.redis.RedisStore;
+import dev.onceward.redis.internal.Links;
 import dev.onceward.redis.internal.Redis;
-
+import dev.onceward.redis.internal.RedisInspection;
 import io.lettuce.core.RedisURI;
+import java.util.List;
+import java.util.Optional;
+import java.util.Properties;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The Redis that {@code --store} names. */
 final class RedisAccess extends Store {
   static final String PREFIX = "redis.";
 
-  private static final List<String> SETTINGS = List.of("username", "password", "keyPrefix", "waitForReplicas", "expectedKeys");
+  private static final List<String> SETTINGS =
+      List.of("username", "password", "keyPrefix", "waitForReplicas", "expectedKeys");
 
   private final RedisURI uri;
   private final Properties settings;
@@ -28,7 +28,8 @@ final class RedisAccess extends Store {
 
   RedisAccess(String url, Properties settings) {
     if (!url.matches("(?s)rediss?(-sentinel)?://.*")) {
-      throw new OncewardException("--store takes a URL such as redis://localhost:6379. For a database, use --db.");
+      throw new OncewardException(
+          "--store takes a URL such as redis://localhost:6379. For a database, use --db.");
     }
     Config.requireKnown(settings.stringPropertyNames(), PREFIX, SETTINGS);
     this.uri = Links.parse(url);
@@ -47,7 +48,8 @@ final class RedisAccess extends Store {
   @Override
   RedisStore leases() {
     if (store == null) {
-      RedisStore.Builder builder = RedisStore.builder(uri).keyPrefix(keyPrefix()).waitForReplicas(replicas());
+      RedisStore.Builder builder =
+          RedisStore.builder(uri).keyPrefix(keyPrefix()).waitForReplicas(replicas());
       number("expectedKeys").ifPresent(builder::expectedKeys);
       store = builder.build();
     }
@@ -61,7 +63,8 @@ final class RedisAccess extends Store {
 
   @Override
   Supplier<Inspector> inspector() {
-    RedisInspection open = inspection != null ? inspection : RedisInspection.open(uri, keyPrefix(), replicas());
+    RedisInspection open =
+        inspection != null ? inspection : RedisInspection.open(uri, keyPrefix(), replicas());
     inspection = open;
     return () -> open;
   }

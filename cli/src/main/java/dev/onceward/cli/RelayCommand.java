@@ -54,7 +54,11 @@ final class RelayCommand implements Action {
         Tally tally = new Tally();
         Leftovers leftovers = new Leftovers(terminal);
         runner.run(
-            target.feeding(outbox.relay(sink)).maxAttempts(running.maxAttempts).listener(tally).listener(leftovers),
+            target
+                .feeding(outbox.relay(sink))
+                .maxAttempts(running.maxAttempts)
+                .listener(tally)
+                .listener(leftovers),
             running.untilIdle);
         new Summary()
             .with("sent", tally.applied.sum())

@@ -1,20 +1,18 @@
 package dev.onceward.cli;
 
-import dev.onceward.OncewardException;
-import java.io.IOException;
-import picocli.CommandLine.Option;
-import java.util.stream.Collectors;
-import java.util.List;
-import dev.onceward.ReplayOptions;
-import picocli.CommandLine.Mixin;
 import dev.onceward.Key;
-import dev.onceward.Letter;
-import dev.onceward.internal.Text;
-import dev.onceward.internal.KeyText;
-import picocli.CommandLine.Command;
 import dev.onceward.LeasedInbox;
-
-import picocli.CommandLine.ArgGroup;
+import dev.onceward.Letter;
+import dev.onceward.OncewardException;
+import dev.onceward.ReplayOptions;
+import dev.onceward.internal.KeyText;
+import dev.onceward.internal.Text;
+import java.io.IOException;
+import java.util.List;
+import java.util.stream.Collectors;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
 
 @Command(
     name = "resolve",
@@ -63,25 +61,51 @@ final class ResolveCommand implements Action {
   private int list(Store store) throws IOException {
     List<Key> doubts = store.inspect(found -> found.inbox(target.name).doubts(MOST_LISTED));
     terminal.print(doubts.stream().map(this::line).sorted().toList());
-    terminal.note((doubts.size() == MOST_LISTED ? "At least " : "") + doubts.size() + " in doubt. Store: " + store);
+    terminal.note(
+        (doubts.size() == MOST_LISTED ? "At least " : "")
+            + doubts.size()
+            + " in doubt. Store: "
+            + store);
     return Exit.OK;
   }
 
   private String line(Key key) {
     return common.json
-        ? new JsonLine().with("name", target.name).with("key", key.text()).with("route", key.route().isEmpty() ? null : key.route()).toString()
-        : KeyText.parts(key.text()).stream().map(part -> Text.printable(part, Integer.MAX_VALUE)).collect(Collectors.joining("\t"));
+        ? new JsonLine()
+            .with("name", target.name)
+            .with("key", key.text())
+            .with("route", key.route().isEmpty() ? null : key.route())
+            .toString()
+        : KeyText.parts(key.text()).stream()
+            .map(part -> Text.printable(part, Integer.MAX_VALUE))
+            .collect(Collectors.joining("\t"));
   }
 
   private int resolve(Store store) throws IOException {
-    boolean resolved = target.inInbox(store, (inbox, key) -> inbox.resolve(key, done ? LeasedInbox.Resolution.DONE : LeasedInbox.Resolution.NOT_DONE));
-    List<Long> letters = resolved ? target.letters(store).stream().map(Letter::id).toList() : List.of();
+    boolean resolved =
+        target.inInbox(
+            store,
+            (inbox, key) ->
+                inbox.resolve(
+                    key, done ? LeasedInbox.Resolution.DONE : LeasedInbox.Resolution.NOT_DONE));
+    List<Long> letters =
+        resolved ? target.letters(store).stream().map(Letter::id).toList() : List.of();
     // A doubt never expires, so no twin can have taken effect and been forgotten meanwhile.
-    int replayed = store.inspect(found -> found.deadLetters(target.name).replay(letters, ReplayOptions.defaults().forced()));
+    int replayed =
+        store.inspect(
+            found ->
+                found.deadLetters(target.name).replay(letters, ReplayOptions.defaults().forced()));
     terminal.print(
         common.json
             ? target.json(store).with("resolved", resolved).with("replayed", replayed).toString()
-            : target.sentence(store, !resolved ? "is not in doubt" : (done ? "is done" : "is free to run again") + ", with " + LettersCommand.letters(replayed) + " replayed"));
+            : target.sentence(
+                store,
+                !resolved
+                    ? "is not in doubt"
+                    : (done ? "is done" : "is free to run again")
+                        + ", with "
+                        + LettersCommand.letters(replayed)
+                        + " replayed"));
     return resolved ? Exit.OK : Exit.INCOMPLETE;
   }
 }

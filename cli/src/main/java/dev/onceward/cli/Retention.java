@@ -1,7 +1,6 @@
 package dev.onceward.cli;
 
 import dev.onceward.LeasedInbox;
-
 import dev.onceward.OncewardException;
 import dev.onceward.jdbc.JdbcInbox;
 import java.time.Duration;
@@ -26,5 +25,7 @@ record Retention(@Nullable Duration duration) {
     return duration == null ? inbox.keepForever() : inbox.retention(duration);
   }
 
-LeasedInbox.Builder applyTo(LeasedInbox.Builder inbox) { return duration == null ? inbox.keepForever() : inbox.retention(duration); }
+  LeasedInbox.Builder applyTo(LeasedInbox.Builder inbox) {
+    return duration == null ? inbox.keepForever() : inbox.retention(duration);
+  }
 }

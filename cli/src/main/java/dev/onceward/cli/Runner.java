@@ -1,7 +1,6 @@
 package dev.onceward.cli;
 
 import dev.onceward.Processor;
-import dev.onceward.internal.Text;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 

@@ -44,7 +44,9 @@ final class SchemaCommand implements Action {
       throw new OncewardException("Give --create or --check, not both.");
     }
     DatabaseAddress database;
-try (Store store = Store.existing(common, terminal)) { database = store.sql("A schema").address(); }
+    try (Store store = Store.existing(common, terminal)) {
+      database = store.sql("A schema").address();
+    }
     if (create || check) {
       ensure(database);
     } else {

@@ -22,8 +22,8 @@ final class Secrets {
   private static final Pattern USER_INFO =
       Pattern.compile("(?s)://[^/:@?;\\[]*+:(?!\\d++(?:[/?;,]|$))(.+)@");
   private static final Pattern TOKEN_INFO = Pattern.compile("^nats://([^/:@?]+)@");
-private static final Pattern QUOTED = Pattern.compile(NAME + "\\W{0,2}\\s*[=:]\\s*\"([^\"]+)");
-private static final int MIN_FRAGMENT = 3;
+  private static final Pattern QUOTED = Pattern.compile(NAME + "\\W{0,2}\\s*[=:]\\s*\"([^\"]+)");
+  private static final int MIN_FRAGMENT = 3;
 
   // Longest first, so that masking a part never leaves the rest of the whole.
   private final Set<String> values =
@@ -45,7 +45,7 @@ private static final int MIN_FRAGMENT = 3;
       learn(setting.group(2).split(end, -1)[0]);
     }
     TOKEN_INFO.matcher(text).results().forEach(token -> learn(token.group(1)));
-Matcher userInfo = USER_INFO.matcher(text);
+    Matcher userInfo = USER_INFO.matcher(text);
     if (userInfo.find()) {
       learn(userInfo.group(1));
       // A driver that expects no user here cuts the password up, and quotes a piece as the port.
@@ -61,7 +61,7 @@ Matcher userInfo = USER_INFO.matcher(text);
     if (isSecretName(name)) {
       learn(value);
       learn(value.substring(value.lastIndexOf(' ') + 1)); // As after "Bearer".
-// As in a JAAS entry, of which a client may quote only a piece.
+      // As in a JAAS entry, of which a client may quote only a piece.
       QUOTED.matcher(value).results().forEach(quoted -> learn(quoted.group(1)));
     }
     learnFromUrl(value);

@@ -30,7 +30,7 @@ import picocli.CommandLine.Parameters;
       "",
       "Examples:",
       "  onceward send orders.jsonl --to queue:orders --key id --order-key customer",
-"  onceward send orders.jsonl --to kafka://localhost:9092/orders --create",
+      "  onceward send orders.jsonl --to kafka://localhost:9092/orders --create",
       "",
       "The exit status is 1 if a message was not sent."
     })
@@ -76,12 +76,17 @@ final class SendCommand implements Action {
     try (Store store = Store.toWorkIn(common, terminal);
         Source messages =
             Preview.of(
-                from.source(store, new Subscription()), message -> Outgoing.idOf(complete.apply(message)), pipe);
+                from.source(store, new Subscription()),
+                message -> Outgoing.idOf(complete.apply(message)),
+                pipe);
         Sink sink = target.sink(store);
         Runner runner = new Runner(terminal)) {
       Tally tally = new Tally();
       runner.run(
-          target.feeding(Processor.builder("send", new Feed(messages, complete, any -> tally.received.increment())))
+          target
+              .feeding(
+                  Processor.builder(
+                      "send", new Feed(messages, complete, any -> tally.received.increment())))
               .key(Keys.messageId())
               .forwardTo(sink)
               .parkIn(DurableQueue.inMemory())

@@ -35,9 +35,11 @@ final class SqlOptions {
     return !statements.isEmpty();
   }
 
-  boolean isEmpty() { return statements.isEmpty() && init == null && report == null; }
+  boolean isEmpty() {
+    return statements.isEmpty() && init == null && report == null;
+  }
 
-/** Reads the SQL, and does not connect. */
+  /** Reads the SQL, and does not connect. */
   SqlWork parse(DatabaseAddress database) throws IOException {
     Dialect dialect = database.dialect();
     List<UserStatement> parsed =

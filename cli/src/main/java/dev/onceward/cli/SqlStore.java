@@ -1,20 +1,15 @@
 package dev.onceward.cli;
 
-import java.util.function.Supplier;
-import dev.onceward.LeaseStore;
-import dev.onceward.internal.Inspector;
-import dev.onceward.jdbc.JdbcLeaseStore;
-
 import com.zaxxer.hikari.HikariDataSource;
 import dev.onceward.DurableQueue;
-import dev.onceward.OncewardException;
-import dev.onceward.internal.Text;
+import dev.onceward.LeaseStore;
+import dev.onceward.internal.Inspector;
 import dev.onceward.jdbc.JdbcInbox;
+import dev.onceward.jdbc.JdbcLeaseStore;
 import dev.onceward.jdbc.JdbcOutbox;
 import dev.onceward.jdbc.JdbcQueue;
 import dev.onceward.jdbc.internal.Inspection;
-import java.io.IOException;
-import java.util.function.Function;
+import java.util.function.Supplier;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
@@ -48,7 +43,7 @@ final class SqlStore extends Store {
   }
 
   @Override
-DurableQueue queue() {
+  DurableQueue queue() {
     if (queue == null) {
       queue = JdbcQueue.builder(tables()).tablePrefix(tablePrefix).build();
     }
@@ -60,10 +55,14 @@ DurableQueue queue() {
   }
 
   @Override
-  LeaseStore leases() { return JdbcLeaseStore.builder(tables()).tablePrefix(tablePrefix).build(); }
+  LeaseStore leases() {
+    return JdbcLeaseStore.builder(tables()).tablePrefix(tablePrefix).build();
+  }
 
   @Override
-  SqlStore sql(String what) { return this; }
+  SqlStore sql(String what) {
+    return this;
+  }
 
   @Override
   Supplier<Inspector> inspector() {

@@ -1,13 +1,13 @@
 package dev.onceward.cli;
 
-import java.io.IOException;
-import dev.onceward.OncewardException;
-import java.util.function.Supplier;
 import dev.onceward.DurableQueue;
 import dev.onceward.LeaseStore;
+import dev.onceward.OncewardException;
 import dev.onceward.internal.Inspector;
 import dev.onceward.internal.Text;
+import java.io.IOException;
 import java.util.function.Function;
+import java.util.function.Supplier;
 
 /** The database or the Redis of one command. It connects when first needed. Not thread-safe. */
 abstract class Store implements AutoCloseable {
@@ -48,9 +48,11 @@ abstract class Store implements AutoCloseable {
   @Override
   public abstract String toString();
 
-  private static Store open(CommonOptions options, Terminal terminal, boolean mayCreate) throws IOException {
+  private static Store open(CommonOptions options, Terminal terminal, boolean mayCreate)
+      throws IOException {
     if (options.store != null && options.db != null) {
-      throw new OncewardException("Give --db or --store, not both: a command keeps its state in one.");
+      throw new OncewardException(
+          "Give --db or --store, not both: a command keeps its state in one.");
     }
     return options.store == null
         ? new SqlStore(options.database(terminal), options.tablePrefix, mayCreate)

@@ -1,9 +1,9 @@
 package dev.onceward.cli;
 
-import picocli.CommandLine.Option;
-import org.jspecify.annotations.Nullable;
-import java.util.function.UnaryOperator;
 import dev.onceward.OncewardException;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
 
 /** The options that say how a broker is read. */
 final class Subscription {
@@ -44,7 +44,8 @@ final class Subscription {
   /** Refuses the options for a source that has no groups. */
   void requireNone(String source) {
     if (group != null || from == Start.LATEST) {
-      throw new OncewardException("--group and --from latest do not work on " + source + ", which has no groups.");
+      throw new OncewardException(
+          "--group and --from latest do not work on " + source + ", which has no groups.");
     }
   }
 }

@@ -1,10 +1,10 @@
 package dev.onceward.cli;
 
 import dev.onceward.Envelope;
+import dev.onceward.Processor;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
-import dev.onceward.Processor;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code consume} does with fresh messages, under one of the two guarantees. */
@@ -14,12 +14,21 @@ interface Work extends AutoCloseable {
    *
    * @param target where fresh messages are forwarded, if anywhere
    * @param keepsIds whether a forwarded message keeps its id. That is so only if the id is the key:
-   *     under another rule two fresh messages may share one, and the receiver would drop the second.
+   *     under another rule two fresh messages may share one, and the receiver would drop the
+   *     second.
    */
-  record Plan(String name, Retention retention, @Nullable Endpoint target, boolean keepsIds, RunOptions running) {
+  record Plan(
+      String name,
+      Retention retention,
+      @Nullable Endpoint target,
+      boolean keepsIds,
+      RunOptions running) {
     /** Returns the message to forward, with {@code newId} unless it keeps its own. */
     Envelope outgoing(Envelope message, @Nullable String newId) {
-      return message.toBuilder().topic("").id(keepsIds ? message.id().orElse(newId) : newId).build();
+      return message.toBuilder()
+          .topic("")
+          .id(keepsIds ? message.id().orElse(newId) : newId)
+          .build();
     }
   }
 

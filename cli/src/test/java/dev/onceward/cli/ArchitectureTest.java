@@ -49,7 +49,7 @@ class ArchitectureTest {
             "javax.sql",
             "com.fasterxml.uuid..",
             "com.github.benmanes.caffeine..",
-"org.jspecify..",
+            "org.jspecify..",
             "org.slf4j",
             "tools.jackson.core..")
         .check(PRODUCT);

@@ -1,25 +1,26 @@
 package dev.onceward.cli;
 
-import java.nio.file.Path;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.onceward.testservers.BrokerServer;
 import dev.onceward.testservers.KafkaServer;
-import java.util.Map;
-import java.nio.file.Files;
-import dev.onceward.testservers.RabbitServer;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.api.io.TempDir;
+import dev.onceward.testservers.Loopback;
 import dev.onceward.testservers.NatsServer;
+import dev.onceward.testservers.PulsarServer;
+import dev.onceward.testservers.RabbitServer;
 import dev.onceward.testservers.RocketServer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
-import java.io.IOException;
-import dev.onceward.testservers.PulsarServer;
-import java.util.List;
-import java.util.HashMap;
-import dev.onceward.testservers.Loopback;
-import dev.onceward.testservers.BrokerServer;
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** The command line on each real broker. The brokers' own behaviour is their contract's. */
 class BrokersTest {
@@ -37,8 +38,10 @@ class BrokersTest {
     for (int i = 0; i < 2; i++) {
       run(FEED, "send", "-", "--to", first, "--order-key", "who", "--create").assertStatus(0);
     }
-    consume(first, "--name", "a", "--key", "id", "--ordered", "--to", second, "--create").assertSummary(2, 2, 0);
-    assertThat(consume(second, "--name", "b", "--key", "@id", "--ordered").out()).isEqualTo(FEED + Run.summary(2, 0, 0));
+    consume(first, "--name", "a", "--key", "id", "--ordered", "--to", second, "--create")
+        .assertSummary(2, 2, 0);
+    assertThat(consume(second, "--name", "b", "--key", "@id", "--ordered").out())
+        .isEqualTo(FEED + Run.summary(2, 0, 0));
     consume(first, "--name", "a", "--key", "id", "--ordered").assertSummary(0, 0, 0);
   }
 
@@ -58,8 +61,19 @@ class BrokersTest {
     Map<String, CompletableFuture<Run>> runs = new HashMap<>();
     for (Broker broker : Broker.values()) {
       String nowhere = Loopback.HOST + ":" + Loopback.freePort();
-      Object[] call = {"consume", url(broker, nowhere, "t"), "--name", "n", "--key", "id", "--db", "jdbc:sqlite:" + dir.resolve(broker.name())};
-      runs.put(nowhere, CompletableFuture.supplyAsync(() -> Run.of(call), task -> new Thread(task).start()));
+      Object[] call = {
+        "consume",
+        url(broker, nowhere, "t"),
+        "--name",
+        "n",
+        "--key",
+        "id",
+        "--db",
+        "jdbc:sqlite:" + dir.resolve(broker.name())
+      };
+      runs.put(
+          nowhere,
+          CompletableFuture.supplyAsync(() -> Run.of(call), task -> new Thread(task).start()));
     }
     runs.forEach((nowhere, run) -> run.join().assertStopped(nowhere, "unreachable"));
   }
@@ -80,7 +94,20 @@ class BrokersTest {
                 .formatted(server.trustStore(), server.trustStorePassword()));
     String url = "nats://" + server.address() + "/safe";
     Object[] send = {"send", "-", "--to", url, "--create", "--config", config};
-    Object[] consume = {"consume", url, "--name", "n", "--key", "id", "--until-idle", "--json", "--config", config, "--db", db()};
+    Object[] consume = {
+      "consume",
+      url,
+      "--name",
+      "n",
+      "--key",
+      "id",
+      "--until-idle",
+      "--json",
+      "--config",
+      config,
+      "--db",
+      db()
+    };
     Map<String, String> right = Map.of("PASSWORD", "right-Secret-7");
     Map<String, String> wrong = Map.of("PASSWORD", "wrong-Secret-8");
     assertThat(
@@ -89,7 +116,12 @@ class BrokersTest {
                     Run.with("", right, consume).assertSummary(2, 0, 0),
                     Run.with(FEED, wrong, send).assertStopped("password"),
                     Run.with("", wrong, consume).assertStopped("password"),
-                    Run.of("send", "-", "--to", "nats://app:wrong-Secret-9@" + server.address() + "/safe").assertStatus(2))
+                    Run.of(
+                            "send",
+                            "-",
+                            "--to",
+                            "nats://app:wrong-Secret-9@" + server.address() + "/safe")
+                        .assertStatus(2))
                 .toString())
         .doesNotContain("Secret", server.trustStorePassword());
   }
@@ -104,8 +136,11 @@ class BrokersTest {
     consume("amqp://" + at + "/", rest).assertStopped("queue=NAME");
     consume("amqp://" + at + "/?queue=q", rest, "--group", "g").assertStopped("--group");
     consume("-", rest, "--from", "latest").assertStopped("--from");
-    assertThat(consume("kafka://u:hunter2@" + at + "/t", rest).assertStopped("--config").err()).doesNotContain("hunter2");
-    assertThat(consume("amqp://u:hun/ter2@" + at + "/", rest).assertStopped("percent-encoded").err()).doesNotContain("ter2");
+    assertThat(consume("kafka://u:hunter2@" + at + "/t", rest).assertStopped("--config").err())
+        .doesNotContain("hunter2");
+    assertThat(
+            consume("amqp://u:hun/ter2@" + at + "/", rest).assertStopped("percent-encoded").err())
+        .doesNotContain("ter2");
     Path config = Files.writeString(dir.resolve("c"), "kafka.enable.auto.commit=true");
     consume("kafka://" + at + "/t", rest, "--config", config).assertStopped("enable.auto.commit");
     Files.writeString(config, "kafak.acks=all");

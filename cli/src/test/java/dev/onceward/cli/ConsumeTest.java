@@ -182,7 +182,8 @@ class ConsumeTest {
             "dead replay",
             "dead drop",
             "lookup",
-            "forget", "resolve",
+            "forget",
+            "resolve",
             "schema")) {
       assertThat(Run.of(command.split(" "), "--help").assertStatus(0).out())
           .contains("Example", "  onceward " + command, "${NAME}");

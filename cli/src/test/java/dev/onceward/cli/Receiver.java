@@ -1,20 +1,20 @@
 package dev.onceward.cli;
 
-import java.io.IOException;
-import java.util.Queue;
-import java.util.List;
-import java.io.UncheckedIOException;
-import java.util.Objects;
-import java.net.InetSocketAddress;
-import dev.onceward.testservers.Loopback;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import java.time.Instant;
-import java.net.InetAddress;
-import java.util.concurrent.CopyOnWriteArrayList;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.onceward.testservers.Loopback;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.time.Instant;
+import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A user's HTTP service, on loopback. It answers as it is told, and then 200. */
 final class Receiver implements AutoCloseable {
@@ -52,7 +52,12 @@ final class Receiver implements AutoCloseable {
   private void answer(HttpExchange exchange) throws IOException {
     try (exchange) {
       String authorization = exchange.getRequestHeaders().getFirst("Authorization");
-      requests.add(new Request(exchange.getRequestHeaders().getFirst("Idempotency-Key"), new String(exchange.getRequestBody().readAllBytes(), UTF_8), authorization, Instant.now()));
+      requests.add(
+          new Request(
+              exchange.getRequestHeaders().getFirst("Idempotency-Key"),
+              new String(exchange.getRequestBody().readAllBytes(), UTF_8),
+              authorization,
+              Instant.now()));
       String[] answer = Objects.requireNonNullElse(answers.poll(), "200").split(" ", 2);
       if (answer.length == 2) {
         exchange.getResponseHeaders().add("Retry-After", answer[1]);

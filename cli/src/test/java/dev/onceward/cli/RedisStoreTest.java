@@ -1,22 +1,24 @@
 package dev.onceward.cli;
 
-import java.io.IOException;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.nio.file.Files;
-import dev.onceward.testservers.Loopback;
-import java.nio.file.Path;
-import dev.onceward.testservers.ChildJvm;
-import dev.onceward.testservers.RedisServer;
-import java.util.Map;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.onceward.testservers.ChildJvm;
+import dev.onceward.testservers.Loopback;
+import dev.onceward.testservers.RedisServer;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class RedisStoreTest {
   private static final String FEED = "{\"id\":1}\n{\"id\":1}\n{\"no\":2}\n";
 
   @TempDir Path dir;
-  private final RedisServer server = RedisServer.start("requirepass hunter2", "maxmemory-policy allkeys-lru");
+  private final RedisServer server =
+      RedisServer.start("requirepass hunter2", "maxmemory-policy allkeys-lru");
   private final String url = "redis://:hunter2@" + Loopback.HOST + ":" + server.port();
 
   @AfterEach
@@ -27,9 +29,13 @@ class RedisStoreTest {
   @Test
   void everyCommandWorksWithNoDatabase() {
     run(FEED, "send", "-", "--to", "queue:q").assertStatus(0);
-    Object[] consume = {"consume", "queue:q", "--name", "n", "--key", "id", "--until-idle", "--json"};
-    assertThat(run("", consume).assertStatus(1).out()).isEqualTo("{\"id\":1}\n" + Run.summary(1, 1, 1));
-    assertThat(run("", "lookup", 1, "--name", "n").assertStatus(0).out()).contains("is done", "redis://");
+    Object[] consume = {
+      "consume", "queue:q", "--name", "n", "--key", "id", "--until-idle", "--json"
+    };
+    assertThat(run("", consume).assertStatus(1).out())
+        .isEqualTo("{\"id\":1}\n" + Run.summary(1, 1, 1));
+    assertThat(run("", "lookup", 1, "--name", "n").assertStatus(0).out())
+        .contains("is done", "redis://");
     assertThat(run("", "dead", "list", "--json").out()).contains("Key \\\"id\\\" is missing");
 
     run("{\"id\":2}", "dead", "replay", "--all", "--body", "-").assertStatus(0);
@@ -40,9 +46,13 @@ class RedisStoreTest {
 
   @Test
   void evictionPolicyIsWarnedOfAtTheStart() {
-    try (ChildJvm jvm = ChildJvm.start(Main.class, "consume", "/dev/null", "--name", "n", "--key", "id", "--store", url)) {
+    try (ChildJvm jvm =
+        ChildJvm.start(
+            Main.class, "consume", "/dev/null", "--name", "n", "--key", "id", "--store", url)) {
       assertThat(jvm.process().awaitExit()).isZero();
-      assertThat(jvm.process().output()).contains("allkeys-lru", "can take effect again").doesNotContain("hunter2");
+      assertThat(jvm.process().output())
+          .contains("allkeys-lru", "can take effect again")
+          .doesNotContain("hunter2");
     }
   }
 
@@ -58,8 +68,10 @@ class RedisStoreTest {
     Run.of(consume, "--store", "jdbc:sqlite:x").assertStopped("redis://");
     Run.of(consume, "--store", url.replace("hunter2", "wrong")).assertStopped("password");
 
-    Path config = Files.writeString(dir.resolve("c"), "redis.password=hunter2\nredis.keyPrefix=mine:");
-    Run.with(FEED, Map.of(), consume, "--store", server.url(), "--config", config).assertSummary(1, 1, 1);
+    Path config =
+        Files.writeString(dir.resolve("c"), "redis.password=hunter2\nredis.keyPrefix=mine:");
+    Run.with(FEED, Map.of(), consume, "--store", server.url(), "--config", config)
+        .assertSummary(1, 1, 1);
     run("", "lookup", 1, "--name", "n").assertStopped("nothing of Onceward's");
     run("", "lookup", 1, "--name", "other", "--config", config).assertStopped("Its names are: n.");
     Files.writeString(config, "redis.pasword=x");

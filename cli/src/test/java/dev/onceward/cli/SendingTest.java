@@ -123,7 +123,8 @@ class SendingTest {
   }
 
   private Store store() {
-    return new SqlStore(DatabaseAddress.of(url(), new Properties(), new Secrets()), "onceward_", true);
+    return new SqlStore(
+        DatabaseAddress.of(url(), new Properties(), new Secrets()), "onceward_", true);
   }
 
   private Run drain(String source, Object... more) {

@@ -1,12 +1,12 @@
 package dev.onceward.internal;
 
-import java.util.ArrayList;
 import dev.onceward.BatchException;
-import org.jspecify.annotations.Nullable;
 import dev.onceward.Key;
-import java.util.function.Function;
-import java.util.List;
 import dev.onceward.Outcome;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The keys of a batch, up to its first message that has none.

@@ -1,21 +1,22 @@
 package dev.onceward.internal;
 
-import java.util.List;
 import dev.onceward.DeadLetters;
-import java.util.Set;
-import java.util.Collection;
+import dev.onceward.LeaseStore;
+import dev.onceward.LeasedInbox;
+import dev.onceward.OncewardException;
 import dev.onceward.internal.lease.LeaseProtocol;
 import dev.onceward.internal.queue.QueueStore;
 import dev.onceward.internal.queue.StoreQueue;
-import dev.onceward.LeasedInbox;
-import java.util.TreeSet;
 import java.time.Duration;
-import dev.onceward.OncewardException;
-import dev.onceward.LeaseStore;
+import java.util.Collection;
+import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 
 /** An operator's way into a store. It never creates, migrates or sweeps. */
 public abstract class Inspector {
-  private static final LeaseStore.Terms LOOKING = new LeaseStore.Terms(Duration.ofSeconds(1), null, false);
+  private static final LeaseStore.Terms LOOKING =
+      new LeaseStore.Terms(Duration.ofSeconds(1), null, false);
 
   /** Returns the names of all scopes, and of all processors that have run, sorted. */
   public abstract List<String> names();
@@ -37,7 +38,9 @@ public abstract class Inspector {
   /** Returns the scopes, and the processors among the stored names of queues. */
   protected static List<String> names(Collection<String> scopes, Collection<String> queues) {
     Set<String> names = new TreeSet<>(scopes);
-    queues.stream().filter(queue -> queue.startsWith(StoreQueue.PARKED)).forEach(queue -> names.add(queue.substring(StoreQueue.PARKED.length())));
+    queues.stream()
+        .filter(queue -> queue.startsWith(StoreQueue.PARKED))
+        .forEach(queue -> names.add(queue.substring(StoreQueue.PARKED.length())));
     return List.copyOf(names);
   }
 

@@ -9,7 +9,8 @@ public interface Joinable {
   /** Refuses an inbox whose commit cannot be seen, and says what {@code harm} that would do. */
   static void refuse(Inbox<?> inbox, String harm) {
     if (inbox instanceof Joinable view && view.isJoined()) {
-      throw new IllegalArgumentException("This inbox is joined to a transaction that may yet be rolled back, so " + harm + ".");
+      throw new IllegalArgumentException(
+          "This inbox is joined to a transaction that may yet be rolled back, so " + harm + ".");
     }
   }
 }

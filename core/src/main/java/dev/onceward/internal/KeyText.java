@@ -1,9 +1,8 @@
 package dev.onceward.internal;
 
-import dev.onceward.Key;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.onceward.Key;
 import java.math.BigInteger;
 import java.net.URLDecoder;
 import java.util.HexFormat;

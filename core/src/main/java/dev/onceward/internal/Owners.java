@@ -1,7 +1,7 @@
 package dev.onceward.internal;
 
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.UUID;
+import java.util.concurrent.atomic.AtomicLong;
 
 /** Names the owners of leases and locks. */
 public final class Owners {

@@ -1,12 +1,12 @@
 package dev.onceward.internal;
 
+import java.time.Duration;
+import java.util.concurrent.Executor;
+import java.util.concurrent.Executors;
 import java.util.concurrent.Future;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
-import java.time.Duration;
-import java.util.concurrent.Executors;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.Executor;
 
 /** Runs short tasks later, on daemon threads that end when they are idle. */
 public final class Timers {
@@ -16,7 +16,8 @@ public final class Timers {
         thread.setDaemon(true);
         return thread;
       };
-  private static final ScheduledThreadPoolExecutor CLOCK = new ScheduledThreadPoolExecutor(1, DAEMONS);
+  private static final ScheduledThreadPoolExecutor CLOCK =
+      new ScheduledThreadPoolExecutor(1, DAEMONS);
 
   /** Each task gets a thread, so that a store that hangs delays no other store's renewals. */
   private static final Executor RUNNERS = Executors.newCachedThreadPool(DAEMONS);
@@ -32,7 +33,8 @@ public final class Timers {
   /** Returns what cancels the task, unless it has started. */
   public static Runnable after(Duration delay, Runnable task) {
     Future<?> scheduled =
-        CLOCK.schedule(() -> RUNNERS.execute(task), TimeUnit.NANOSECONDS.convert(delay), TimeUnit.NANOSECONDS);
+        CLOCK.schedule(
+            () -> RUNNERS.execute(task), TimeUnit.NANOSECONDS.convert(delay), TimeUnit.NANOSECONDS);
     return () -> scheduled.cancel(false);
   }
 }

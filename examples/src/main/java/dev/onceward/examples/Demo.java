@@ -1,14 +1,14 @@
 package dev.onceward.examples;
 
 import com.zaxxer.hikari.HikariDataSource;
+import dev.onceward.testservers.ChildJvm;
 import java.sql.Connection;
-import javax.sql.DataSource;
-import java.util.Objects;
-import java.sql.SQLException;
 import java.sql.PreparedStatement;
+import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
-import dev.onceward.testservers.ChildJvm;
+import java.util.Objects;
+import javax.sql.DataSource;
 
 /** What the examples share: a real crash, and the table at the end. */
 final class Demo {
@@ -71,13 +71,17 @@ final class Demo {
   }
 
   /** Prints the results of the two modes, "plain" and "safe". */
-void rows(List<String> names, List<?> expected, Map<String, List<Object>> got) {
-  for (int i = 0; i < names.size(); i++) {
-    row(names.get(i), expected.get(i), Objects.requireNonNull(got.get("plain")).get(i), Objects.requireNonNull(got.get("safe")).get(i));
+  void rows(List<String> names, List<?> expected, Map<String, List<Object>> got) {
+    for (int i = 0; i < names.size(); i++) {
+      row(
+          names.get(i),
+          expected.get(i),
+          Objects.requireNonNull(got.get("plain")).get(i),
+          Objects.requireNonNull(got.get("safe")).get(i));
+    }
   }
-}
 
-/** Ends the JVM, and with it all servers. The status is 0 only if every row was right. */
+  /** Ends the JVM, and with it all servers. The status is 0 only if every row was right. */
   void exit() {
     System.exit(right ? 0 : 1);
   }

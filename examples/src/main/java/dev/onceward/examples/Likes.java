@@ -1,22 +1,22 @@
 package dev.onceward.examples;
 
-import dev.onceward.testservers.RedisServer;
-import java.sql.Connection;
-import java.util.Random;
-import java.util.Objects;
-import java.sql.SQLException;
-import java.sql.ResultSet;
-import java.util.ArrayList;
-import java.util.List;
-import javax.sql.DataSource;
-import java.sql.Statement;
-import dev.onceward.testservers.Engine;
-import java.util.Collections;
-
 import dev.onceward.jdbc.Ledger;
 import dev.onceward.testservers.Database;
+import dev.onceward.testservers.Engine;
+import dev.onceward.testservers.RedisServer;
 import io.lettuce.core.RedisClient;
+import io.lettuce.core.SetArgs;
 import io.lettuce.core.api.sync.RedisCommands;
+import java.sql.Connection;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.Random;
+import javax.sql.DataSource;
 
 /**
  * Thirty users like a post, twenty take it back, and ten of those like it again. The ledger's rows
@@ -27,7 +27,11 @@ public final class Likes {
   private record Click(String user, int number, boolean likes) {}
 
   private static final Ledger LIKES =
-      Ledger.builder().entries("likes", "id", "post", "liked").versionColumn("click").totals("posts", "id", "likes").build();
+      Ledger.builder()
+          .entries("likes", "id", "post", "liked")
+          .versionColumn("click")
+          .totals("posts", "id", "likes")
+          .build();
 
   private final DataSource pool;
   private final RedisCommands<String, String> redis;
@@ -56,7 +60,7 @@ public final class Likes {
         Statement select = db.createStatement();
         ResultSet row = select.executeQuery("SELECT likes FROM posts WHERE id = 'post-1'")) {
       row.next();
-      redis.setex("cached", 60, row.getString(1));
+      redis.set("cached", row.getString(1), SetArgs.Builder.ex(60));
       return row.getString(1);
     }
   }
@@ -87,7 +91,11 @@ public final class Likes {
     Demo demo = new Demo("Likes and unlikes, each delivered twice and shuffled.");
     demo.row("likes", 20, likes.redis.get("plain"), likes.count());
     likes.redis.flushall();
-    demo.row("likes after Redis has lost all", 20, Objects.toString(likes.redis.get("plain"), "0"), likes.count());
+    demo.row(
+        "likes after Redis has lost all",
+        20,
+        Objects.toString(likes.redis.get("plain"), "0"),
+        likes.count());
     try (Connection connection = likes.pool.getConnection()) {
       demo.row("totals that differ from their rows", 0, "-", LIKES.mismatches(connection).size());
     }

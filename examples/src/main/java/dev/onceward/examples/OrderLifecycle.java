@@ -1,39 +1,47 @@
 package dev.onceward.examples;
 
-import java.sql.Connection;
-import java.util.Random;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.time.Duration;
-import dev.onceward.FileSource;
-import dev.onceward.jdbc.JdbcInbox;
-import java.io.ByteArrayInputStream;
-import javax.sql.DataSource;
-import java.util.Collections;
-import dev.onceward.jdbc.JdbcQueue;
-import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
-import dev.onceward.Processor;
-import dev.onceward.Keys;
-import java.util.Map;
-import java.util.stream.IntStream;
-import dev.onceward.jdbc.StateMachine;
-import dev.onceward.DurableQueue;
-import dev.onceward.testservers.Engine;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.onceward.DurableQueue;
+import dev.onceward.FileSource;
+import dev.onceward.Keys;
+import dev.onceward.Processor;
+import dev.onceward.jdbc.JdbcInbox;
+import dev.onceward.jdbc.JdbcQueue;
+import dev.onceward.jdbc.StateMachine;
 import dev.onceward.testservers.Database;
+import dev.onceward.testservers.Engine;
+import java.io.ByteArrayInputStream;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.IntStream;
+import javax.sql.DataSource;
 
-/** Status messages for twenty orders come twice each and shuffled, and the consumer dies halfway. */
+/**
+ * Status messages for twenty orders come twice each and shuffled, and the consumer dies halfway.
+ */
 public final class OrderLifecycle {
   private static final List<String> STEPS = List.of("PAID", "SHIPPED", "COMPLETED");
   private static final StateMachine ORDERS =
-      StateMachine.on("orders", "id", "status").allow("UNPAID", "PAID", "SHIPPED", "COMPLETED").allow("SHIPPED", "CANCELLED").build();
+      StateMachine.on("orders", "id", "status")
+          .allow("UNPAID", "PAID", "SHIPPED", "COMPLETED")
+          .allow("SHIPPED", "CANCELLED")
+          .build();
 
   private OrderLifecycle() {}
 
-  /** A message that is early throws, and waits in the queue. One that is late or repeated does nothing. */
+  /**
+   * A message that is early throws, and waits in the queue. One that is late or repeated does
+   * nothing.
+   */
   private static void withOnceward(Connection db, int order, String status) throws SQLException {
     if (ORDERS.move(db, order, status).orThrow() && status.equals("SHIPPED")) {
       Demo.update(db, "INSERT INTO parcels VALUES (?)", order);
@@ -64,9 +72,14 @@ public final class OrderLifecycle {
     JdbcInbox inbox = JdbcInbox.builder(pool, "statuses").build();
     AtomicInteger applied = new AtomicInteger();
     do {
-      Processor.builder("statuses", FileSource.of(new ByteArrayInputStream(String.join("\n", feed).getBytes(UTF_8)), "feed"))
+      Processor.builder(
+              "statuses",
+              FileSource.of(
+                  new ByteArrayInputStream(String.join("\n", feed).getBytes(UTF_8)), "feed"))
           .key(Keys.json("order", "status"))
-          .each(inbox, (db, message) -> {
+          .each(
+              inbox,
+              (db, message) -> {
                 withOnceward(db, order(message.text()), status(message.text()));
                 Demo.crashIf(applied.incrementAndGet() == 30);
               })
@@ -86,11 +99,17 @@ public final class OrderLifecycle {
     Map<String, List<Object>> got = new HashMap<>();
     for (String mode : List.of("plain", "safe")) {
       Database db = Engine.SQLITE.newDatabase();
-      db.execute("CREATE TABLE orders (id INT PRIMARY KEY, status TEXT)", "CREATE TABLE parcels (id INT)");
-      IntStream.range(0, 20).forEach(id -> db.execute("INSERT INTO orders VALUES (" + id + ", 'UNPAID')"));
+      db.execute(
+          "CREATE TABLE orders (id INT PRIMARY KEY, status TEXT)", "CREATE TABLE parcels (id INT)");
+      IntStream.range(0, 20)
+          .forEach(id -> db.execute("INSERT INTO orders VALUES (" + id + ", 'UNPAID')"));
       Demo.runUntilItCrashes(OrderLifecycle.class, mode, db.url());
       consume(mode, db.url());
-      got.put(mode, List.of(db.queryLong("SELECT COUNT(*) FROM orders WHERE status = 'COMPLETED'"), db.queryLong("SELECT COUNT(*) FROM parcels")));
+      got.put(
+          mode,
+          List.of(
+              db.queryLong("SELECT COUNT(*) FROM orders WHERE status = 'COMPLETED'"),
+              db.queryLong("SELECT COUNT(*) FROM parcels")));
     }
     Demo demo = new Demo("Twenty orders, whose status messages repeat and come out of order.");
     demo.rows(List.of("orders completed", "parcels sent"), List.of(20, 20), got);

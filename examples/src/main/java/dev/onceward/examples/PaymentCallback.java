@@ -1,34 +1,34 @@
 package dev.onceward.examples;
 
-import dev.onceward.Codec;
-import java.sql.Connection;
-import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
-import dev.onceward.testservers.Loopback;
-import java.net.URI;
-import dev.onceward.jdbc.JdbcInbox;
-import java.net.http.HttpRequest;
-import dev.onceward.Ids;
-import java.net.InetSocketAddress;
-import dev.onceward.OncewardException;
-import java.net.http.HttpResponse;
-import javax.sql.DataSource;
-import java.sql.SQLException;
-import java.io.IOException;
-import java.net.InetAddress;
-import java.util.List;
-import java.util.HashMap;
-import java.net.http.HttpClient;
-import java.util.Map;
-import dev.onceward.ConflictException;
-import dev.onceward.Key;
-import dev.onceward.testservers.ChildJvm;
-import dev.onceward.testservers.Engine;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.onceward.Codec;
+import dev.onceward.ConflictException;
+import dev.onceward.Ids;
+import dev.onceward.Key;
+import dev.onceward.OncewardException;
+import dev.onceward.jdbc.JdbcInbox;
+import dev.onceward.testservers.ChildJvm;
 import dev.onceward.testservers.Database;
+import dev.onceward.testservers.Engine;
+import dev.onceward.testservers.Loopback;
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.InetSocketAddress;
+import java.net.URI;
+import java.net.http.HttpClient;
+import java.net.http.HttpRequest;
+import java.net.http.HttpResponse;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
 
 /**
  * A payment provider calls back until it gets an answer, and sometimes again after that. The first
@@ -43,7 +43,9 @@ public final class PaymentCallback {
     payments = JdbcInbox.builder(pool, "callbacks").build();
   }
 
-  /** The payment's id is the key, and the whole body its fingerprint. The answer is stored with it. */
+  /**
+   * The payment's id is the key, and the whole body its fingerprint. The answer is stored with it.
+   */
   private String withOnceward(String body) throws SQLException {
     String[] fields = body.split(",", -1);
     Key key = Key.of(fields[0]).withFingerprint(body.getBytes(UTF_8));
@@ -57,7 +59,8 @@ public final class PaymentCallback {
   }
 
   private static String credit(Connection db, String account, String cents) throws SQLException {
-    Demo.update(db, "UPDATE balances SET cents = cents + ? WHERE id = ?", Long.parseLong(cents), account);
+    Demo.update(
+        db, "UPDATE balances SET cents = cents + ? WHERE id = ?", Long.parseLong(cents), account);
     return "receipt " + Ids.uuidV7();
   }
 
@@ -79,7 +82,8 @@ public final class PaymentCallback {
   }
 
   private void serve(int port) throws IOException {
-    HttpServer server = HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 0);
+    HttpServer server =
+        HttpServer.create(new InetSocketAddress(InetAddress.getLoopbackAddress(), port), 0);
     server.createContext("/", this::handle);
     server.start();
   }
@@ -91,26 +95,47 @@ public final class PaymentCallback {
       return;
     }
     Database db = Engine.SQLITE.newDatabase();
-    db.execute("CREATE TABLE balances (id TEXT, cents INT)", "INSERT INTO balances VALUES ('plain', 0), ('safe', 0)");
+    db.execute(
+        "CREATE TABLE balances (id TEXT, cents INT)",
+        "INSERT INTO balances VALUES ('plain', 0), ('safe', 0)");
     Map<String, List<Object>> got = new HashMap<>();
     for (String mode : List.of("plain", "safe")) {
       int port = Loopback.freePort();
       try (ChildJvm doomed = Demo.startDoomed(PaymentCallback.class, db.url(), "" + port)) {
         doomed.process().awaitOutput("listening");
-        call(port, mode, "pay-42,1250").handle((never, hungUp) -> doomed.process().awaitExit()).join();
+        call(port, mode, "pay-42,1250")
+            .handle((never, hungUp) -> doomed.process().awaitExit())
+            .join();
       }
       new PaymentCallback(db.url()).serve(port);
-      long replies = Stream.generate(() -> call(port, mode, "pay-42,1250").join().body()).limit(3).distinct().count();
+      long replies =
+          Stream.generate(() -> call(port, mode, "pay-42,1250").join().body())
+              .limit(3)
+              .distinct()
+              .count();
       int changed = call(port, mode, "pay-42,9999").join().statusCode();
-      got.put(mode, List.of(db.queryLong("SELECT cents FROM balances WHERE id = '" + mode + "'"), replies, changed));
+      got.put(
+          mode,
+          List.of(
+              db.queryLong("SELECT cents FROM balances WHERE id = '" + mode + "'"),
+              replies,
+              changed));
     }
-    Demo demo = new Demo("One payment of 1250 cents: a crash, three retries, and a changed amount.");
-    demo.rows(List.of("cents credited", "different replies to the retries", "status for the changed amount"), List.of(1250, 1, 409), got);
+    Demo demo =
+        new Demo("One payment of 1250 cents: a crash, three retries, and a changed amount.");
+    demo.rows(
+        List.of(
+            "cents credited", "different replies to the retries", "status for the changed amount"),
+        List.of(1250, 1, 409),
+        got);
     demo.exit();
   }
 
   private static CompletableFuture<HttpResponse<String>> call(int port, String mode, String body) {
     URI uri = URI.create("http://" + Loopback.HOST + ":" + port + "/" + mode);
-    return HttpClient.newHttpClient().sendAsync(HttpRequest.newBuilder(uri).POST(HttpRequest.BodyPublishers.ofString(body)).build(), HttpResponse.BodyHandlers.ofString());
+    return HttpClient.newHttpClient()
+        .sendAsync(
+            HttpRequest.newBuilder(uri).POST(HttpRequest.BodyPublishers.ofString(body)).build(),
+            HttpResponse.BodyHandlers.ofString());
   }
 }

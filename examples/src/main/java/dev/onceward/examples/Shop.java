@@ -1,43 +1,48 @@
 package dev.onceward.examples;
 
-import java.sql.Connection;
-import java.util.stream.Stream;
-import dev.onceward.jdbc.Verdict;
-import dev.onceward.jdbc.JdbcInbox;
-import dev.onceward.jdbc.JdbcOutbox;
-import java.util.concurrent.atomic.LongAdder;
-import dev.onceward.Sink;
-import javax.sql.DataSource;
-import dev.onceward.jdbc.JdbcLeaseStore;
-import java.sql.SQLException;
-import dev.onceward.jdbc.JdbcQueue;
+import dev.onceward.Envelope;
+import dev.onceward.Key;
+import dev.onceward.Keys;
+import dev.onceward.Lease;
 import dev.onceward.LeasedInbox;
 import dev.onceward.Processor;
-import java.util.Map;
-import dev.onceward.Envelope;
-import dev.onceward.Keys;
-import java.util.stream.IntStream;
-import dev.onceward.Key;
-import dev.onceward.Lease;
+import dev.onceward.Sink;
 import dev.onceward.Source;
-import dev.onceward.testservers.Engine;
-
+import dev.onceward.jdbc.JdbcInbox;
+import dev.onceward.jdbc.JdbcLeaseStore;
+import dev.onceward.jdbc.JdbcOutbox;
+import dev.onceward.jdbc.JdbcQueue;
 import dev.onceward.jdbc.Ledger;
+import dev.onceward.jdbc.Verdict;
 import dev.onceward.kafka.KafkaSink;
 import dev.onceward.kafka.KafkaSource;
-import dev.onceward.testservers.KafkaServer;
 import dev.onceward.testservers.Database;
+import dev.onceward.testservers.Engine;
+import dev.onceward.testservers.KafkaServer;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.Map;
+import java.util.concurrent.atomic.LongAdder;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
 
 /**
  * An order passes through stock, payment and notification, over Kafka and PostgreSQL. Each service
- * commits its inbox record, its work and its outgoing message together. Every customer clicks twice,
- * the order service's messages are resent, and the whole shop dies in the middle of the payments.
+ * commits its inbox record, its work and its outgoing message together. Every customer clicks
+ * twice, the order service's messages are resent, and the whole shop dies in the middle of the
+ * payments.
  */
 public final class Shop {
   private static final int ORDERS = 20;
   private static final int ITEMS = 15;
   private static final int PRICE = 500;
-  private static final Ledger STOCK = Ledger.builder().entries("movements", "id", "sku", "amount").totals("stock", "sku", "items").floor(0).build();
+  private static final Ledger STOCK =
+      Ledger.builder()
+          .entries("movements", "id", "sku", "amount")
+          .totals("stock", "sku", "items")
+          .floor(0)
+          .build();
 
   private final DataSource pool;
   private final String kafka;
@@ -67,7 +72,9 @@ public final class Shop {
     Demo.crashIf(reserved.text().equals("order-8"));
   }
 
-  /** A mail is outside any transaction, so it runs under a lease. This table stands in for sending. */
+  /**
+   * A mail is outside any transaction, so it runs under a lease. This table stands in for sending.
+   */
   private void notifyCustomer(Lease lease, Envelope paid) throws SQLException {
     Demo.update(pool, "INSERT INTO mails VALUES (?)", lease.key().text());
   }
@@ -75,9 +82,15 @@ public final class Shop {
   /** Runs the services one after the other. In production each is a process that calls start(). */
   private void run() {
     relay();
-    service("stock", "placed").each(JdbcInbox.builder(pool, "stock").build(), this::reserveStock).build().runUntilIdle();
+    service("stock", "placed")
+        .each(JdbcInbox.builder(pool, "stock").build(), this::reserveStock)
+        .build()
+        .runUntilIdle();
     relay();
-    service("payments", "reserved").each(JdbcInbox.builder(pool, "payments").build(), this::takePayment).build().runUntilIdle();
+    service("payments", "reserved")
+        .each(JdbcInbox.builder(pool, "payments").build(), this::takePayment)
+        .build()
+        .runUntilIdle();
     relay();
     LeasedInbox mails = LeasedInbox.builder(JdbcLeaseStore.builder(pool).build(), "mails").build();
     service("mails", "paid").each(mails, this::notifyCustomer).build().runUntilIdle();
@@ -85,15 +98,24 @@ public final class Shop {
 
   /** Sends each message twice, as a relay does that dies before it has deleted what it sent. */
   private void relay() {
-    outbox.relay(messages -> Stream.of(messages, messages).forEach(sink::send)).build().runUntilIdle();
+    outbox
+        .relay(messages -> Stream.of(messages, messages).forEach(sink::send))
+        .build()
+        .runUntilIdle();
   }
 
   private Processor.Builder service(String name, String topic) {
-    return Processor.builder(name, source(topic, name)).key(message -> Key.of(message.text())).parkIn(JdbcQueue.builder(pool).build()).batchSize(4);
+    return Processor.builder(name, source(topic, name))
+        .key(message -> Key.of(message.text()))
+        .parkIn(JdbcQueue.builder(pool).build())
+        .batchSize(4);
   }
 
   private Source source(String topic, String group) {
-    return KafkaSource.builder(kafka, topic, group).settings(Map.of("session.timeout.ms", "6000", "heartbeat.interval.ms", "500")).createIfMissing().build();
+    return KafkaSource.builder(kafka, topic, group)
+        .settings(Map.of("session.timeout.ms", "6000", "heartbeat.interval.ms", "500"))
+        .createIfMissing()
+        .build();
   }
 
   private static Envelope event(String topic, String order) {
@@ -103,7 +125,12 @@ public final class Shop {
   /** Returns how often a consumer without an inbox would act on a topic. */
   private long unprotected(String topic) {
     LongAdder acted = new LongAdder();
-    Processor.builder("plain", source(topic, "plain-" + topic)).key(Keys.messageId()).forwardTo(messages -> acted.add(messages.size())).parkIn(JdbcQueue.builder(pool).build()).build().runUntilIdle();
+    Processor.builder("plain", source(topic, "plain-" + topic))
+        .key(Keys.messageId())
+        .forwardTo(messages -> acted.add(messages.size()))
+        .parkIn(JdbcQueue.builder(pool).build())
+        .build()
+        .runUntilIdle();
     return acted.sum();
   }
 
@@ -121,16 +148,30 @@ public final class Shop {
         "INSERT INTO stock VALUES ('tea', " + ITEMS + ")");
     Shop shop = new Shop(db.url(), KafkaServer.shared().address());
     JdbcInbox checkouts = JdbcInbox.builder(shop.pool, "checkouts").build();
-    IntStream.range(0, 2 * ORDERS).forEach(click -> shop.placeOrder(checkouts, "order-" + click / 2));
+    IntStream.range(0, 2 * ORDERS)
+        .forEach(click -> shop.placeOrder(checkouts, "order-" + click / 2));
 
     Demo.runUntilItCrashes(Shop.class, db.url(), shop.kafka);
     shop.run();
 
     Demo demo = new Demo("Twenty orders for fifteen items, through four services.");
-    demo.row("items left", 0, ITEMS - shop.unprotected("placed"), db.queryLong("SELECT items FROM stock"));
-    demo.row("cents charged", ITEMS * PRICE, PRICE * shop.unprotected("reserved"), db.queryLong("SELECT SUM(cents) FROM charges"));
-    demo.row("mails sent", ITEMS, shop.unprotected("paid"), db.queryLong("SELECT COUNT(*) FROM mails"));
-    demo.row("mails for orders that were charged", ITEMS, "-", db.queryLong("SELECT COUNT(DISTINCT id) FROM mails JOIN charges USING (id)"));
+    demo.row(
+        "items left",
+        0,
+        ITEMS - shop.unprotected("placed"),
+        db.queryLong("SELECT items FROM stock"));
+    demo.row(
+        "cents charged",
+        ITEMS * PRICE,
+        PRICE * shop.unprotected("reserved"),
+        db.queryLong("SELECT SUM(cents) FROM charges"));
+    demo.row(
+        "mails sent", ITEMS, shop.unprotected("paid"), db.queryLong("SELECT COUNT(*) FROM mails"));
+    demo.row(
+        "mails for orders that were charged",
+        ITEMS,
+        "-",
+        db.queryLong("SELECT COUNT(DISTINCT id) FROM mails JOIN charges USING (id)"));
     demo.exit();
   }
 }

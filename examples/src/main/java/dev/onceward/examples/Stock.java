@@ -1,30 +1,33 @@
 package dev.onceward.examples;
 
-import dev.onceward.testservers.RedisServer;
-import java.sql.Connection;
-import dev.onceward.redis.RedisStore;
-import java.sql.SQLException;
 import dev.onceward.Key;
-import dev.onceward.jdbc.Verdict;
-import java.util.Set;
-import dev.onceward.redis.RedisCounter;
-import java.util.HashSet;
-import dev.onceward.testservers.Engine;
-
 import dev.onceward.jdbc.Ledger;
+import dev.onceward.jdbc.Verdict;
+import dev.onceward.redis.RedisCounter;
+import dev.onceward.redis.RedisStore;
 import dev.onceward.testservers.Database;
+import dev.onceward.testservers.Engine;
+import dev.onceward.testservers.RedisServer;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.api.sync.RedisCommands;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.HashSet;
+import java.util.Set;
 
 /**
- * Twelve orders for ten items, each delivered three times, and a crash. Ann really buys twice, so the
- * key is the order's id: the buyer and the item would make her second purchase a duplicate.
+ * Twelve orders for ten items, each delivered three times, and a crash. Ann really buys twice, so
+ * the key is the order's id: the buyer and the item would make her second purchase a duplicate.
  */
 public final class Stock {
   private record Order(String id, String buyer) {}
 
   private static final Ledger STOCK =
-      Ledger.builder().entries("movements", "id", "sku", "amount").totals("stock", "sku", "items").floor(0).build();
+      Ledger.builder()
+          .entries("movements", "id", "sku", "amount")
+          .totals("stock", "sku", "items")
+          .floor(0)
+          .build();
 
   private Stock() {}
 
@@ -82,9 +85,17 @@ public final class Stock {
     Demo demo = new Demo("Twelve orders for ten items, each delivered three times.");
     String left = "SELECT items FROM stock WHERE sku = ";
     demo.row("items left in SQL", 0, db.queryLong(left + "'plain'"), db.queryLong(left + "'safe'"));
-    demo.row("items left in Redis", 0, plain.get("plain"), RedisStore.connect(redis).counter("safe").value());
+    demo.row(
+        "items left in Redis",
+        0,
+        plain.get("plain"),
+        RedisStore.connect(redis).counter("safe").value());
     demo.row("orders confirmed", 10, "-", confirmed.size());
-    demo.row("of those, Ann's", 2, "-", confirmed.stream().filter(order -> order.buyer().equals("ann")).count());
+    demo.row(
+        "of those, Ann's",
+        2,
+        "-",
+        confirmed.stream().filter(order -> order.buyer().equals("ann")).count());
     demo.exit();
   }
 }

@@ -1,24 +1,23 @@
 package dev.onceward.examples;
 
-import java.sql.Connection;
-import java.time.Duration;
+import dev.onceward.Delivery;
+import dev.onceward.DurableQueue;
+import dev.onceward.Envelope;
+import dev.onceward.Keys;
+import dev.onceward.Processor;
+import dev.onceward.Source;
 import dev.onceward.jdbc.JdbcInbox;
-import javax.sql.DataSource;
 import dev.onceward.jdbc.JdbcQueue;
+import dev.onceward.testservers.Database;
+import dev.onceward.testservers.Engine;
+import java.sql.Connection;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
-import dev.onceward.Processor;
 import java.util.Map;
-import dev.onceward.Keys;
-import dev.onceward.Envelope;
 import java.util.stream.IntStream;
-import dev.onceward.DurableQueue;
-import dev.onceward.Delivery;
-import dev.onceward.Source;
-import dev.onceward.testservers.Engine;
-
-import dev.onceward.testservers.Database;
+import javax.sql.DataSource;
 
 /**
  * Tasks on the embedded broker, in order for each customer. A worker dies with tasks in hand, which
@@ -53,7 +52,12 @@ public final class TaskQueue {
   }
 
   private static void perform(Connection db, String mode, Envelope task) throws SQLException {
-    Demo.update(db, "INSERT INTO done (mode, customer, task) VALUES (?, ?, ?)", mode, task.orderKey().orElseThrow(), Integer.parseInt(task.text()));
+    Demo.update(
+        db,
+        "INSERT INTO done (mode, customer, task) VALUES (?, ?, ?)",
+        mode,
+        task.orderKey().orElseThrow(),
+        Integer.parseInt(task.text()));
     Demo.crashIf(task.text().equals("13"));
   }
 
@@ -76,7 +80,10 @@ public final class TaskQueue {
     DataSource pool = Demo.pool(db.url());
     DurableQueue queue = JdbcQueue.builder(pool).build();
     // Each task gets its id here, once, and keeps it when it is sent again.
-    List<Envelope> tasks = IntStream.range(0, 30).mapToObj(n -> Envelope.of("" + n).toBuilder().orderKey("customer-" + n % 3).build()).toList();
+    List<Envelope> tasks =
+        IntStream.range(0, 30)
+            .mapToObj(n -> Envelope.of("" + n).toBuilder().orderKey("customer-" + n % 3).build())
+            .toList();
 
     for (String mode : List.of("plain", "safe")) {
       queue.sink(mode).send(tasks);
@@ -88,13 +95,22 @@ public final class TaskQueue {
       queue.sink(mode).send(tasks);
       work(mode, pool);
       String mine = " FROM done WHERE mode = '" + mode + "'";
-      got.put(mode, List.of(
+      got.put(
+          mode,
+          List.of(
               db.queryLong("SELECT COUNT(*)" + mine),
               db.queryLong("SELECT COUNT(DISTINCT task)" + mine),
-              db.queryLong("SELECT COUNT(*) FROM (SELECT task < lag(task) OVER (PARTITION BY customer ORDER BY n) AS back" + mine + ") t WHERE back")));
+              db.queryLong(
+                  "SELECT COUNT(*) FROM (SELECT task < lag(task) OVER (PARTITION BY customer ORDER BY n) AS back"
+                      + mine
+                      + ") t WHERE back")));
     }
     Demo demo = new Demo("Thirty tasks for three customers, a dead worker, and a resend.");
-    demo.rows(List.of("tasks performed", "different tasks among them", "steps back in a customer's order"), List.of(30, 30, 0), got);
+    demo.rows(
+        List.of(
+            "tasks performed", "different tasks among them", "steps back in a customer's order"),
+        List.of(30, 30, 0),
+        got);
     demo.exit();
   }
 }

@@ -1,24 +1,41 @@
 package dev.onceward.examples;
 
-import dev.onceward.testservers.ChildJvm;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.List;
-import org.junit.jupiter.params.provider.ValueSource;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.onceward.testservers.ChildJvm;
+import java.util.List;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class ExamplesTest {
   @ParameterizedTest
   @Execution(ExecutionMode.CONCURRENT)
-  @ValueSource(classes = {Shop.class, TaskQueue.class, OrderLifecycle.class, PaymentCallback.class, Stock.class, Likes.class})
+  @ValueSource(
+      classes = {
+        Shop.class,
+        TaskQueue.class,
+        OrderLifecycle.class,
+        PaymentCallback.class,
+        Stock.class,
+        Likes.class
+      })
   void endsWithTheRightTotalsWhereAnUnprotectedConsumerDoesNot(Class<?> example) {
-    try (ChildJvm jvm = ChildJvm.start(List.of("-Donceward.root=" + System.getProperty("onceward.root")), example)) {
+    try (ChildJvm jvm =
+        ChildJvm.start(
+            List.of("-Donceward.root=" + System.getProperty("onceward.root")), example)) {
       int status = jvm.process().awaitExit();
       String output = jvm.process().output();
       assertThat(status).as(output).isZero();
-      String[] firstRow = output.lines().dropWhile(line -> !line.contains("should be")).skip(1).findFirst().orElseThrow().split(" {2,}", -1);
+      String[] firstRow =
+          output
+              .lines()
+              .dropWhile(line -> !line.contains("should be"))
+              .skip(1)
+              .findFirst()
+              .orElseThrow()
+              .split(" {2,}", -1);
       assertThat(firstRow[1]).as(output).isEqualTo(firstRow[3]).isNotEqualTo(firstRow[2]);
     }
   }

@@ -2,11 +2,11 @@ package dev.onceward.testservers;
 
 import java.io.IOException;
 import java.nio.file.Files;
-import java.util.HexFormat;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.security.NoSuchAlgorithmException;
 import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import java.util.ArrayList;
+import java.util.HexFormat;
 import java.util.List;
 
 /** Starts the servers whose jars are listed in {@code test-servers/classpaths}. */
@@ -15,13 +15,15 @@ final class JvmServers {
 
   /** Returns the jars that {@code scripts/install-servers} has resolved for {@code server}. */
   static String classpath(String server) {
-    Path pom = Path.of(System.getProperty("onceward.root"), "test-servers", "classpaths", server + ".xml");
+    Path pom =
+        Path.of(System.getProperty("onceward.root"), "test-servers", "classpaths", server + ".xml");
     try {
       byte[] digest = MessageDigest.getInstance("SHA-256").digest(Files.readAllBytes(pom));
       String list = server + "-" + HexFormat.of().formatHex(digest, 0, 6) + ".classpath";
       return Files.readString(Path.of(Programs.cache(), list)).strip();
     } catch (IOException | NoSuchAlgorithmException e) {
-      throw new IllegalStateException(server + " is not installed. Run scripts/install-servers.", e);
+      throw new IllegalStateException(
+          server + " is not installed. Run scripts/install-servers.", e);
     }
   }
 

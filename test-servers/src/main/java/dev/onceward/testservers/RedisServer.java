@@ -1,9 +1,9 @@
 package dev.onceward.testservers;
 
 import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.List;
 
 /** A private Redis or Valkey, or a Sentinel. It writes an append-only file, without syncing it. */
 public final class RedisServer implements AutoCloseable {
@@ -14,12 +14,25 @@ public final class RedisServer implements AutoCloseable {
   private final ServerProcess process;
 
   private RedisServer(String program, boolean sentinel, String... settings) {
-    String file = "bind %s\nport %d\n%s\n%s\n".formatted(Loopback.HOST, port, sentinel ? "" : "save \"\"\nappendonly yes\nappendfsync no\nrepl-diskless-sync-delay 0", String.join("\n", settings));
-    List<String> command = new ArrayList<>(List.of(Programs.find(program).toString(), workspace.write("server.conf", file).toString()));
+    String file =
+        "bind %s\nport %d\n%s\n%s\n"
+            .formatted(
+                Loopback.HOST,
+                port,
+                sentinel
+                    ? ""
+                    : "save \"\"\nappendonly yes\nappendfsync no\nrepl-diskless-sync-delay 0",
+                String.join("\n", settings));
+    List<String> command =
+        new ArrayList<>(
+            List.of(
+                Programs.find(program).toString(),
+                workspace.write("server.conf", file).toString()));
     if (sentinel) {
       command.add("--sentinel");
     }
-    process = new ServerProcess(workspace, command, sentinel ? "+monitor" : "Ready to accept", "TERM");
+    process =
+        new ServerProcess(workspace, command, sentinel ? "+monitor" : "Ready to accept", "TERM");
   }
 
   /** Returns this JVM's Redis, which is started on first use. */

@@ -33,10 +33,14 @@ public final class ServerProcess {
   }
 
   /** Sends SIGSTOP: it keeps its connections, and answers nothing. */
-  public void freeze() { process.freeze(); }
+  public void freeze() {
+    process.freeze();
+  }
 
   /** Sends SIGCONT. */
-  public void resume() { process.resume(); }
+  public void resume() {
+    process.resume();
+  }
 
   /** Stops it if it still runs, starts it again, and blocks until it is ready. */
   public void restart() {

@@ -1,10 +1,10 @@
 package dev.onceward.contract;
 
+import dev.onceward.Sink;
+import dev.onceward.Source;
+import dev.onceward.testservers.BrokerServer;
 import java.time.Duration;
 import java.util.Map;
-import dev.onceward.testservers.BrokerServer;
-import dev.onceward.Source;
-import dev.onceward.Sink;
 
 /**
  * What the contract needs of a broker module. An implementation is public and has a constructor
@@ -29,7 +29,9 @@ public interface Broker {
   /** Deletes a topic with its messages, and blocks until it is gone. */
   void deleteTopic(String topic);
 
-  /** Returns after how long the broker takes a delivery back from a source that is not kept alive. */
+  /**
+   * Returns after how long the broker takes a delivery back from a source that is not kept alive.
+   */
   Duration deliveryLimit();
 
   /** Returns the name of the module's page in the docs folder. */

@@ -1,48 +1,52 @@
 package dev.onceward.contract;
 
-import java.util.Random;
-import dev.onceward.jdbc.JdbcOutbox;
-import java.util.UUID;
-import dev.onceward.Keys;
-import dev.onceward.Delivery;
-import org.junit.jupiter.api.AfterEach;
-import dev.onceward.testservers.Loopback;
-import java.sql.Connection;
-import dev.onceward.UnavailableException;
-import dev.onceward.Envelope;
-import java.util.List;
-import org.junit.jupiter.api.io.TempDir;
-import java.util.Deque;
-import java.util.Map;
-import java.util.stream.IntStream;
-import java.util.ArrayDeque;
-import dev.onceward.testservers.ChildJvm;
-import dev.onceward.Sink;
-import java.time.Duration;
-import java.io.IOException;
-import java.nio.file.Path;
-import dev.onceward.Processor;
-import java.util.ArrayList;
-import dev.onceward.Source;
-import java.sql.SQLException;
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
-import org.junit.jupiter.api.parallel.ResourceLock;
-import org.junit.jupiter.api.parallel.ResourceAccessMode;
-import org.junit.jupiter.api.parallel.ResourceLockTarget;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
-import static org.assertj.core.api.Assertions.catchThrowable;
-import static org.assertj.core.api.Assertions.tuple;
 import static dev.onceward.contract.Ledger.messages;
 import static dev.onceward.testservers.Patience.patiently;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.catchThrowable;
+import static org.assertj.core.api.Assertions.tuple;
+
+import dev.onceward.Delivery;
+import dev.onceward.Envelope;
+import dev.onceward.Keys;
+import dev.onceward.Processor;
+import dev.onceward.Sink;
+import dev.onceward.Source;
+import dev.onceward.UnavailableException;
 import dev.onceward.internal.broker.Failures;
+import dev.onceward.jdbc.JdbcOutbox;
+import dev.onceward.testservers.ChildJvm;
+import dev.onceward.testservers.Loopback;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.UUID;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.parallel.Execution;
+import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.api.parallel.ResourceAccessMode;
+import org.junit.jupiter.api.parallel.ResourceLock;
+import org.junit.jupiter.api.parallel.ResourceLockTarget;
 
 /** What holds for every broker's source and sink. Each test has a topic and a ledger of its own. */
 @Execution(ExecutionMode.CONCURRENT)
-@ResourceLock(value = BrokerContract.SERVER, mode = ResourceAccessMode.READ, target = ResourceLockTarget.CHILDREN)
+@ResourceLock(
+    value = BrokerContract.SERVER,
+    mode = ResourceAccessMode.READ,
+    target = ResourceLockTarget.CHILDREN)
 public abstract class BrokerContract {
   public static final String SERVER = "the broker";
 
@@ -73,7 +77,12 @@ public abstract class BrokerContract {
   void messagesArriveAsTheyWereSentAndANewGroupStartsAtTheEarliest() {
     List<Envelope> sent =
         List.of(
-            Envelope.builder().id("zoë: 1 2").orderKey("clé 1").header("trace", "a b=é").text("ü").build(),
+            Envelope.builder()
+                .id("zoë: 1 2")
+                .orderKey("clé 1")
+                .header("trace", "a b=é")
+                .text("ü")
+                .build(),
             Envelope.of(new byte[] {0, -1, -128, '\r', '\n'}),
             Envelope.of(new byte[0]),
             Envelope.of("").toBuilder().orderKey("gone").body(null).build(),
@@ -139,25 +148,35 @@ public abstract class BrokerContract {
   void whatAKilledConsumerDidNotAcknowledgeComesAgainAsADuplicate() {
     sink().send(messages(0, 20));
     try (ChildJvm doomed =
-        ChildJvm.start(SilentConsumer.class, broker.getClass().getName(), address(), topic, ledger.url())) {
+        ChildJvm.start(
+            SilentConsumer.class, broker.getClass().getName(), address(), topic, ledger.url())) {
       patiently().until(() -> ledger.booked() == 20 || !doomed.process().isAlive());
       assertThat(doomed.process().isAlive()).as(doomed.process().output()).isTrue();
       doomed.process().kill();
     }
     // Catching up includes what the dead consumer still holds in the broker's eyes.
-    assertThat(ledger.drain(source()).duplicates()).extracting(Envelope::text).containsAll(bodies(20));
+    assertThat(ledger.drain(source()).duplicates())
+        .extracting(Envelope::text)
+        .containsAll(bodies(20));
     ledger.assertExactly(20);
   }
 
   @Test
   void deliveryThatWasNotAcknowledgedComesAgainThoughLaterOnesWere() {
-    sink().send(IntStream.range(0, 5).mapToObj(n -> Envelope.of(Ledger.body(n)).toBuilder().orderKey("k").build()).toList());
+    sink()
+        .send(
+            IntStream.range(0, 5)
+                .mapToObj(n -> Envelope.of(Ledger.body(n)).toBuilder().orderKey("k").build())
+                .toList());
     try (Source source = source()) {
       source.open(false);
       List<Delivery> polled = poll(source, 5);
-      source.acknowledge(polled.stream().filter(d -> !d.envelope().text().equals(Ledger.body(2))).toList());
+      source.acknowledge(
+          polled.stream().filter(d -> !d.envelope().text().equals(Ledger.body(2))).toList());
     }
-    assertThat(ledger.drain(source()).applied()).extracting(Envelope::text).contains(Ledger.body(2));
+    assertThat(ledger.drain(source()).applied())
+        .extracting(Envelope::text)
+        .contains(Ledger.body(2));
   }
 
   @Test
@@ -167,7 +186,8 @@ public abstract class BrokerContract {
     ledger.start(ledger.consumer(source(), first));
     ledger.start(ledger.consumer(source(), second));
     Feeder feeder = new Feeder();
-    patiently().until(() -> feeder.feed() && !first.applied().isEmpty() && !second.applied().isEmpty());
+    patiently()
+        .until(() -> feeder.feed() && !first.applied().isEmpty() && !second.applied().isEmpty());
     ledger.awaitBooked(feeder.sent);
     ledger.assertExactly(feeder.sent);
   }
@@ -177,7 +197,8 @@ public abstract class BrokerContract {
     Feeder feeder = new Feeder();
     Counts first = new Counts();
     Counts second = new Counts();
-    Processor leaving = ledger.start(ledger.consumer(source(), first).ordered().workers(2).batchSize(3));
+    Processor leaving =
+        ledger.start(ledger.consumer(source(), first).ordered().workers(2).batchSize(3));
     patiently().until(() -> feeder.feed() && !first.applied().isEmpty());
     feeder.feed();
     ledger.start(ledger.consumer(source(), second).ordered().workers(2).batchSize(3));
@@ -242,7 +263,8 @@ public abstract class BrokerContract {
       if (source.hasPositions()) {
         ledger.consumer(source, counts).key(Keys.position()).build().runUntilIdle();
       } else {
-        assertThatIllegalArgumentException().isThrownBy(ledger.consumer(source, counts).key(Keys.position())::build);
+        assertThatIllegalArgumentException()
+            .isThrownBy(ledger.consumer(source, counts).key(Keys.position())::build);
         ledger.consumer(source, counts).build().runUntilIdle();
       }
       assertThat(counts.duplicates()).isEmpty();
@@ -282,7 +304,9 @@ public abstract class BrokerContract {
         .hasMessageContaining(topic);
     assertThatThrownBy(() -> sink(topic, false, LONG).probe()).isInstanceOf(Failures.Missing.class);
     try (Source source = broker.source(address(), topic, false)) {
-      assertThatThrownBy(() -> source.open(false)).isInstanceOf(Failures.Missing.class).hasMessageContaining(topic);
+      assertThatThrownBy(() -> source.open(false))
+          .isInstanceOf(Failures.Missing.class)
+          .hasMessageContaining(topic);
     }
   }
 
@@ -291,7 +315,8 @@ public abstract class BrokerContract {
     Sink sink = sink();
     byte[] noise = new byte[Envelope.MAX_BODY_BYTES];
     new Random(1).nextBytes(noise);
-    assertThatThrownBy(() -> sink.send(Envelope.of(noise))).isNotInstanceOf(UnavailableException.class);
+    assertThatThrownBy(() -> sink.send(Envelope.of(noise)))
+        .isNotInstanceOf(UnavailableException.class);
     sink.probe();
     sink.send(messages(0, 1));
     ledger.drain(source());
@@ -303,8 +328,12 @@ public abstract class BrokerContract {
     String nowhere = Loopback.HOST + ":" + Loopback.freePort();
     try (Source source = broker.source(nowhere, topic, true);
         Sink sink = broker.sink(nowhere, topic, true, SHORT)) {
-      assertThatThrownBy(() -> source.open(false)).isInstanceOf(UnavailableException.class).hasMessageContainingAll(nowhere, "unreachable");
-      assertThatThrownBy(sink::probe).isInstanceOf(UnavailableException.class).hasMessageContainingAll(nowhere, "unreachable");
+      assertThatThrownBy(() -> source.open(false))
+          .isInstanceOf(UnavailableException.class)
+          .hasMessageContainingAll(nowhere, "unreachable");
+      assertThatThrownBy(sink::probe)
+          .isInstanceOf(UnavailableException.class)
+          .hasMessageContainingAll(nowhere, "unreachable");
     }
   }
 
@@ -312,7 +341,9 @@ public abstract class BrokerContract {
   @ResourceLock(SERVER)
   void sendThatTheBrokerNeverConfirmsStaysInTheOutbox() throws SQLException {
     Sink sink = sink(topic, true, SHORT);
-    patiently().ignoreException(UnavailableException.class).untilAsserted(() -> sink.send(messages(0, 1)));
+    patiently()
+        .ignoreException(UnavailableException.class)
+        .untilAsserted(() -> sink.send(messages(0, 1)));
     JdbcOutbox outbox = JdbcOutbox.builder(ledger.pool(), "out").build();
     Counts relay = new Counts();
     broker.server().process().freeze();

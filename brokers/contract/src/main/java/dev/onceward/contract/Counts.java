@@ -1,9 +1,9 @@
 package dev.onceward.contract;
 
-import java.util.concurrent.CopyOnWriteArrayList;
-import dev.onceward.Processor;
 import dev.onceward.Envelope;
+import dev.onceward.Processor;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /** What one processor has met. */
 public final class Counts implements Processor.Listener {

@@ -1,8 +1,8 @@
 package dev.onceward.contract;
-import dev.onceward.testservers.Patience;
 
-import java.util.concurrent.CompletableFuture;
 import dev.onceward.Envelope;
+import dev.onceward.testservers.Patience;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 
 /** Holds handlers up until it is opened. */

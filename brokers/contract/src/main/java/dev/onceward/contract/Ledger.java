@@ -1,23 +1,24 @@
 package dev.onceward.contract;
-import dev.onceward.testservers.Patience;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.onceward.DurableQueue;
+import dev.onceward.Envelope;
+import dev.onceward.Keys;
+import dev.onceward.Processor;
+import dev.onceward.Source;
+import dev.onceward.jdbc.JdbcInbox;
+import dev.onceward.jdbc.JdbcQueue;
+import dev.onceward.testservers.Database;
+import dev.onceward.testservers.Engine;
+import dev.onceward.testservers.Patience;
 import java.sql.PreparedStatement;
 import java.util.Deque;
-import java.util.stream.IntStream;
-import dev.onceward.testservers.Engine;
-import dev.onceward.jdbc.JdbcInbox;
-import dev.onceward.Keys;
-import dev.onceward.DurableQueue;
-import dev.onceward.Processor;
-import dev.onceward.Envelope;
-import dev.onceward.jdbc.JdbcQueue;
 import java.util.List;
-import javax.sql.DataSource;
-import java.util.function.Consumer;
-import dev.onceward.Source;
 import java.util.concurrent.ConcurrentLinkedDeque;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.onceward.testservers.Database;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import javax.sql.DataSource;
 
 /** A new PostgreSQL database, in which consumers book the messages that they apply. */
 public final class Ledger implements AutoCloseable {
@@ -53,7 +54,8 @@ public final class Ledger implements AutoCloseable {
     return consumer(source, inbox, queue, before).listener(counts);
   }
 
-  static Processor.Builder consumer(Source source, JdbcInbox inbox, DurableQueue queue, Consumer<Envelope> before) {
+  static Processor.Builder consumer(
+      Source source, JdbcInbox inbox, DurableQueue queue, Consumer<Envelope> before) {
     return Processor.builder("ledger", source)
         .key(Keys.json("id"))
         .parkIn(queue)
@@ -61,7 +63,8 @@ public final class Ledger implements AutoCloseable {
             inbox,
             (db, message) -> {
               before.accept(message);
-              try (PreparedStatement insert = db.prepareStatement("INSERT INTO booked (lane, body) VALUES (?, ?)")) {
+              try (PreparedStatement insert =
+                  db.prepareStatement("INSERT INTO booked (lane, body) VALUES (?, ?)")) {
                 insert.setString(1, message.orderKey().orElse(""));
                 insert.setString(2, message.text());
                 insert.executeUpdate();
@@ -102,7 +105,8 @@ public final class Ledger implements AutoCloseable {
   /** Asserts that the first {@code count} messages are booked once each, and none is parked. */
   public void assertExactly(int count) {
     assertThat(database.queryStrings("SELECT body FROM booked"))
-        .containsExactlyInAnyOrderElementsOf(IntStream.range(0, count).mapToObj(Ledger::body).toList());
+        .containsExactlyInAnyOrderElementsOf(
+            IntStream.range(0, count).mapToObj(Ledger::body).toList());
     assertThat(queue.deadLetters("ledger").list(0, 1)).isEmpty();
     assertThat(queue.deadLetters("ledger").listParked(0, 1)).isEmpty();
   }

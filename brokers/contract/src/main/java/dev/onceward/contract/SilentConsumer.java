@@ -1,12 +1,12 @@
 package dev.onceward.contract;
 
-import java.time.Duration;
-import dev.onceward.jdbc.JdbcInbox;
 import com.zaxxer.hikari.HikariDataSource;
-import dev.onceward.jdbc.JdbcQueue;
-import java.util.List;
-import dev.onceward.Source;
 import dev.onceward.Delivery;
+import dev.onceward.Source;
+import dev.onceward.jdbc.JdbcInbox;
+import dev.onceward.jdbc.JdbcQueue;
+import java.time.Duration;
+import java.util.List;
 
 /** A process that books messages and never acknowledges them, until it is killed. */
 public final class SilentConsumer implements Source {

@@ -1,14 +1,15 @@
 package dev.onceward.contract;
 
-import java.io.IOException;
-import java.nio.file.Files;
-import java.util.Map;
-import java.util.regex.Pattern;
-import java.nio.file.Path;
-import java.io.ByteArrayOutputStream;
-import java.util.stream.Collectors;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import javax.tools.ToolProvider;
 
 /** Compiles the Java blocks of a page of the manual. */
@@ -44,11 +45,17 @@ public final class Snippets {
             .matcher(text)
             .results()
             .flatMap(block -> block.group(1).lines())
-            .collect(Collectors.partitioningBy(line -> line.startsWith("import "), Collectors.joining("\n")));
+            .collect(
+                Collectors.partitioningBy(
+                    line -> line.startsWith("import "), Collectors.joining("\n")));
     assertThat(lines.get(false)).as("the Java in %s", page).isNotBlank();
-    Path source = Files.writeString(scratch.resolve("Snippet.java"), FRAME.formatted(lines.get(true), lines.get(false)));
+    Path source =
+        Files.writeString(
+            scratch.resolve("Snippet.java"), FRAME.formatted(lines.get(true), lines.get(false)));
     ByteArrayOutputStream errors = new ByteArrayOutputStream();
-    int status = ToolProvider.getSystemJavaCompiler().run(null, errors, errors, "-proc:none", source.toString());
+    int status =
+        ToolProvider.getSystemJavaCompiler()
+            .run(null, errors, errors, "-proc:none", source.toString());
     assertThat(status).as(errors.toString(UTF_8)).isZero();
   }
 }

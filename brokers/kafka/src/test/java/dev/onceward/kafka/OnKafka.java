@@ -1,7 +1,7 @@
 package dev.onceward.kafka;
 
-import static dev.onceward.testservers.Patience.patiently;
 import static dev.onceward.kafka.KafkaBroker.address;
+import static dev.onceward.testservers.Patience.patiently;
 
 import dev.onceward.Delivery;
 import dev.onceward.Envelope;

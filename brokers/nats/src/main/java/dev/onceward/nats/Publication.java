@@ -1,24 +1,18 @@
 package dev.onceward.nats;
 
 import static io.nats.client.support.NatsJetStreamConstants.MSG_ID_HDR;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.onceward.Envelope;
-import dev.onceward.internal.Sha256;
-import dev.onceward.internal.Text;
 import dev.onceward.internal.broker.Wire;
 import dev.onceward.nats.internal.HeaderText;
 import io.nats.client.Connection;
 import io.nats.client.Message;
 import io.nats.client.api.MessageInfo;
 import io.nats.client.impl.Headers;
-import java.security.MessageDigest;
 import java.time.Duration;
 import java.util.Arrays;
-import java.util.HexFormat;
 import java.util.Map;
 import java.util.Objects;
-import java.util.TreeSet;
 import java.util.concurrent.CompletableFuture;
 
 /** A message as it goes to the server. */
@@ -26,13 +20,13 @@ final class Publication {
   private final String subject;
   private final Headers headers;
   private final Envelope message;
-private final byte[] body;
+  private final byte[] body;
 
   private Publication(String subject, Headers headers, Envelope message) {
     this.subject = subject;
     this.headers = headers;
     this.message = message;
-this.body = message.body();
+    this.body = message.body();
   }
 
   static Publication of(Envelope message, String subject) {

@@ -1,10 +1,10 @@
 package dev.onceward.nats;
 
-import static dev.onceward.testservers.Patience.patiently;
 import static dev.onceward.nats.NatsBroker.GROUP;
 import static dev.onceward.nats.NatsBroker.QUICK;
 import static dev.onceward.nats.NatsBroker.natively;
 import static dev.onceward.nats.NatsBroker.url;
+import static dev.onceward.testservers.Patience.patiently;
 
 import dev.onceward.Delivery;
 import dev.onceward.Envelope;

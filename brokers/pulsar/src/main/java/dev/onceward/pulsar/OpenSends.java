@@ -1,17 +1,9 @@
 package dev.onceward.pulsar;
 
-import dev.onceward.internal.broker.Wire;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.onceward.Envelope;
-import dev.onceward.internal.Sha256;
-import java.nio.ByteBuffer;
-import java.security.MessageDigest;
-import java.util.HexFormat;
+import dev.onceward.internal.broker.Wire;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import org.jspecify.annotations.Nullable;
 
@@ -38,5 +30,4 @@ final class OpenSends {
         byDigest.isEmpty() ? null : byDigest.remove(Wire.digestOf(topic, message));
     return confirmation == null || confirmation.isCompletedExceptionally() ? null : confirmation;
   }
-
 }

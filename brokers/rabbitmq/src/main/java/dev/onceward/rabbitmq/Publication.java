@@ -1,17 +1,10 @@
 package dev.onceward.rabbitmq;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.rabbitmq.client.AMQP;
 import dev.onceward.Envelope;
-import dev.onceward.internal.Sha256;
-import dev.onceward.internal.Text;
 import dev.onceward.internal.broker.Wire;
-import java.security.MessageDigest;
 import java.util.HashMap;
-import java.util.HexFormat;
 import java.util.Map;
-import java.util.TreeMap;
 
 /** A message in the form in which it is published. */
 record Publication(String routingKey, AMQP.BasicProperties properties, Envelope message) {
@@ -35,5 +28,4 @@ record Publication(String routingKey, AMQP.BasicProperties properties, Envelope 
     return new Publication(
         ShortText.require(routingKey, "The routing key"), properties.build(), message);
   }
-
 }

@@ -1,8 +1,8 @@
 package dev.onceward.rabbitmq;
 
-import static dev.onceward.testservers.Patience.patiently;
 import static dev.onceward.rabbitmq.RabbitBroker.natively;
 import static dev.onceward.rabbitmq.RabbitBroker.uri;
+import static dev.onceward.testservers.Patience.patiently;
 
 import dev.onceward.Delivery;
 import dev.onceward.Source;

@@ -1,9 +1,9 @@
 package dev.onceward.rabbitmq;
 
 import static dev.onceward.contract.Ledger.messages;
-import static dev.onceward.testservers.Patience.patiently;
 import static dev.onceward.rabbitmq.RabbitBroker.natively;
 import static dev.onceward.rabbitmq.RabbitBroker.uri;
+import static dev.onceward.testservers.Patience.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

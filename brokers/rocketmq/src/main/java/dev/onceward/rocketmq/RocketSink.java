@@ -1,11 +1,10 @@
 package dev.onceward.rocketmq;
 
-import dev.onceward.internal.Joinable;
-
 import dev.onceward.AtomicInbox;
 import dev.onceward.Envelope;
 import dev.onceward.Sink;
 import dev.onceward.internal.Durations;
+import dev.onceward.internal.Joinable;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
@@ -125,8 +124,8 @@ public final class RocketSink implements Sink {
      */
     public <C> RocketTransactions<C> transactional(String group, AtomicInbox<C> inbox) {
       Joinable.refuse(inbox, "a message would be released before its commit");
-Cluster cluster = new Cluster(address, settings, "onceward@");
-return RocketTransactions.start(cluster, producer(cluster, Names.group(group)), group, inbox);
+      Cluster cluster = new Cluster(address, settings, "onceward@");
+      return RocketTransactions.start(cluster, producer(cluster, Names.group(group)), group, inbox);
     }
 
     private Producer producer(Cluster cluster, String group) {

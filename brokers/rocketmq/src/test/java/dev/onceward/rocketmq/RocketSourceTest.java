@@ -1,7 +1,4 @@
 package dev.onceward.rocketmq;
-import org.junit.jupiter.api.parallel.ResourceLock;
-import org.junit.jupiter.api.parallel.ResourceAccessMode;
-import org.junit.jupiter.api.parallel.ResourceLockTarget;
 
 import static dev.onceward.contract.Ledger.messages;
 import static dev.onceward.testservers.Patience.patiently;
@@ -31,9 +28,15 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.api.parallel.ResourceAccessMode;
+import org.junit.jupiter.api.parallel.ResourceLock;
+import org.junit.jupiter.api.parallel.ResourceLockTarget;
 
 @Execution(ExecutionMode.CONCURRENT)
-@ResourceLock(value = BrokerContract.SERVER, mode = ResourceAccessMode.READ, target = ResourceLockTarget.CHILDREN)
+@ResourceLock(
+    value = BrokerContract.SERVER,
+    mode = ResourceAccessMode.READ,
+    target = ResourceLockTarget.CHILDREN)
 class RocketSourceTest {
   private final RocketBroker broker = new RocketBroker();
   private final String address = broker.server().address();

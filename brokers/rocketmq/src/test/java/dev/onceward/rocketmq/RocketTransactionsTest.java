@@ -1,10 +1,7 @@
 package dev.onceward.rocketmq;
-import org.junit.jupiter.api.parallel.ResourceLock;
-import org.junit.jupiter.api.parallel.ResourceAccessMode;
-import org.junit.jupiter.api.parallel.ResourceLockTarget;
 
-import static dev.onceward.testservers.Patience.patiently;
 import static dev.onceward.rocketmq.DoomedSender.MESSAGE;
+import static dev.onceward.testservers.Patience.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -33,9 +30,15 @@ import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
+import org.junit.jupiter.api.parallel.ResourceAccessMode;
+import org.junit.jupiter.api.parallel.ResourceLock;
+import org.junit.jupiter.api.parallel.ResourceLockTarget;
 
 @Execution(ExecutionMode.CONCURRENT)
-@ResourceLock(value = BrokerContract.SERVER, mode = ResourceAccessMode.READ, target = ResourceLockTarget.CHILDREN)
+@ResourceLock(
+    value = BrokerContract.SERVER,
+    mode = ResourceAccessMode.READ,
+    target = ResourceLockTarget.CHILDREN)
 class RocketTransactionsTest {
   /** Several of the test broker's rounds of check-backs. */
   private static final Duration QUIET = Duration.ofSeconds(2);

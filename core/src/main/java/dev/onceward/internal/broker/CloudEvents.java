@@ -1,23 +1,25 @@
 package dev.onceward.internal.broker;
 
-import dev.onceward.internal.json.JsonValue;
 import dev.onceward.internal.json.BadJsonException;
+import dev.onceward.internal.json.JsonFields;
+import dev.onceward.internal.json.JsonPath;
+import dev.onceward.internal.json.JsonValue;
+import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import dev.onceward.internal.json.JsonFields;
-import java.util.List;
-import dev.onceward.internal.json.JsonPath;
-import java.util.HashMap;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the identity of a CloudEvent: its source and its id, since an id alone may repeat. */
 final class CloudEvents {
   /** The protocol bindings' prefixes: Kafka's, that of HTTP and NATS, and the two of AMQP. */
-  private static final List<String> PREFIXES = List.of("ce_", "ce-", "cloudevents_", "cloudevents:");
+  private static final List<String> PREFIXES =
+      List.of("ce_", "ce-", "cloudevents_", "cloudevents:");
 
   private static final String STRUCTURED = "application/cloudevents+json";
-  private static final JsonFields FIELDS = new JsonFields(List.of(JsonPath.of("source"), JsonPath.of("id")));
+  private static final JsonFields FIELDS =
+      new JsonFields(List.of(JsonPath.of("source"), JsonPath.of("id")));
 
   private CloudEvents() {}
 
@@ -30,7 +32,11 @@ final class CloudEvents {
         return joined(found.getOrDefault(prefix + "source", ""), id);
       }
     }
-    if (body == null || !found.getOrDefault("content-type", "").toLowerCase(Locale.ROOT).startsWith(STRUCTURED)) {
+    if (body == null
+        || !found
+            .getOrDefault("content-type", "")
+            .toLowerCase(Locale.ROOT)
+            .startsWith(STRUCTURED)) {
       return Optional.empty();
     }
     try {

@@ -1,9 +1,9 @@
 package dev.onceward.internal.broker;
 
-import java.time.Duration;
+import dev.onceward.OncewardException;
 import dev.onceward.UnavailableException;
 import dev.onceward.internal.Text;
-import dev.onceward.OncewardException;
+import java.time.Duration;
 
 /** The errors of reaching a broker, worded alike for all. An address here holds no password. */
 public final class Failures {

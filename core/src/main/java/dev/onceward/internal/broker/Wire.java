@@ -1,21 +1,21 @@
 package dev.onceward.internal.broker;
 
-import java.util.HexFormat;
-import java.security.MessageDigest;
-import java.util.TreeMap;
-import dev.onceward.internal.Sha256;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-import java.util.Map;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
-import dev.onceward.internal.Text;
 import dev.onceward.Envelope;
 import dev.onceward.internal.Outgoing;
-import java.util.LinkedHashMap;
+import dev.onceward.internal.Sha256;
+import dev.onceward.internal.Text;
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
+import java.security.MessageDigest;
 import java.util.Base64;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.HexFormat;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** How an envelope's id and order key travel in headers. It is a format: see docs/brokers.md. */
 public final class Wire {
@@ -39,7 +39,8 @@ public final class Wire {
       byte @Nullable [] body,
       @Nullable String nativeId,
       @Nullable String nativeOrderKey) {
-    Envelope.Builder envelope = Envelope.builder().body(headers.containsKey(TOMBSTONE) ? null : body);
+    Envelope.Builder envelope =
+        Envelope.builder().body(headers.containsKey(TOMBSTONE) ? null : body);
     headers.forEach(
         (name, value) -> {
           if (!OURS.contains(name)) {
@@ -62,27 +63,35 @@ public final class Wire {
     Map<String, String> headers = new LinkedHashMap<>(message.headers());
     headers.keySet().removeAll(OURS);
     headers.put(ID, Outgoing.idOf(message));
-    headers.forEach((name, value) -> Text.requireWellFormed(name + " " + value, "A header or the id"));
+    headers.forEach(
+        (name, value) -> Text.requireWellFormed(name + " " + value, "A header or the id"));
     return headers;
   }
 
   /** Returns the headers for a broker that has neither order keys nor tombstones. */
-public static Map<String, String> allHeadersOf(Envelope message) {
-  Map<String, String> headers = headersOf(message);
-  message.orderKey().ifPresent(key -> headers.put(ORDER_KEY, Text.requireWellFormed(key, "The order key")));
-  if (message.isTombstone()) { headers.put(TOMBSTONE, "true"); }
-  return headers;
-}
+  public static Map<String, String> allHeadersOf(Envelope message) {
+    Map<String, String> headers = headersOf(message);
+    message
+        .orderKey()
+        .ifPresent(key -> headers.put(ORDER_KEY, Text.requireWellFormed(key, "The order key")));
+    if (message.isTombstone()) {
+      headers.put(TOMBSTONE, "true");
+    }
+    return headers;
+  }
 
-/** Returns a digest that only the exact copies of a message to one destination share. */
-public static String digestOf(String destination, Envelope message) {
-  MessageDigest digest = Sha256.digester();
-  digest.update(Sha256.of(destination.getBytes(UTF_8)));
-  new TreeMap<>(allHeadersOf(message)).forEach((name, value) -> digest.update(Sha256.of((name.length() + ":" + name + value).getBytes(UTF_8))));
-  return HexFormat.of().formatHex(digest.digest(Sha256.of(message.body())));
-}
+  /** Returns a digest that only the exact copies of a message to one destination share. */
+  public static String digestOf(String destination, Envelope message) {
+    MessageDigest digest = Sha256.digester();
+    digest.update(Sha256.of(destination.getBytes(UTF_8)));
+    new TreeMap<>(allHeadersOf(message))
+        .forEach(
+            (name, value) ->
+                digest.update(Sha256.of((name.length() + ":" + name + value).getBytes(UTF_8))));
+    return HexFormat.of().formatHex(digest.digest(Sha256.of(message.body())));
+  }
 
-/** Returns where a message goes: to the sink's topic if it has one, and else to its own. */
+  /** Returns where a message goes: to the sink's topic if it has one, and else to its own. */
   public static String topicOf(Envelope message, @Nullable String fixed) {
     if (fixed == null && message.topic().isEmpty()) {
       throw new IllegalArgumentException("Neither the message nor the sink has a topic.");
@@ -90,7 +99,9 @@ public static String digestOf(String destination, Envelope message) {
     return fixed != null ? fixed : message.topic();
   }
 
-  /** Returns a header's or a key's bytes as text. Distinct bytes that are no UTF-8 stay distinct. */
+  /**
+   * Returns a header's or a key's bytes as text. Distinct bytes that are no UTF-8 stay distinct.
+   */
   public static String text(byte[] bytes) {
     try {
       return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();

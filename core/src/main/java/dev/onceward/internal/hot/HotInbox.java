@@ -1,33 +1,33 @@
 package dev.onceward.internal.hot;
 
-import java.util.concurrent.atomic.AtomicLong;
-import java.util.ArrayList;
-import dev.onceward.LeasedInbox.Resolution;
-import java.util.Arrays;
-import dev.onceward.Receipt;
-import dev.onceward.Key;
-import java.util.function.Function;
-import dev.onceward.Effect;
-import dev.onceward.Inbox;
-import java.util.Objects;
-import dev.onceward.internal.BatchKeys;
-import java.util.stream.IntStream;
-import java.util.Collections;
-import java.util.List;
-import dev.onceward.Call;
-import dev.onceward.LeasedInbox;
-import java.time.Duration;
-import dev.onceward.Codec;
-import dev.onceward.Reply;
-import dev.onceward.MessageEffect;
-import dev.onceward.Lease;
-import dev.onceward.BatchException;
-import org.jspecify.annotations.Nullable;
-import dev.onceward.AtomicInbox;
-import java.util.Optional;
-import dev.onceward.Outcome;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.onceward.AtomicInbox;
+import dev.onceward.BatchException;
+import dev.onceward.Call;
+import dev.onceward.Codec;
+import dev.onceward.Effect;
+import dev.onceward.Inbox;
+import dev.onceward.Key;
+import dev.onceward.Lease;
+import dev.onceward.LeasedInbox;
+import dev.onceward.LeasedInbox.Resolution;
+import dev.onceward.MessageEffect;
+import dev.onceward.Outcome;
+import dev.onceward.Receipt;
+import dev.onceward.Reply;
+import dev.onceward.internal.BatchKeys;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /** An inbox that asks another only about the keys that it has not just seen settled. */
 public abstract class HotInbox<C> implements Inbox<C> {
@@ -42,7 +42,9 @@ public abstract class HotInbox<C> implements Inbox<C> {
 
     @Override
     public <M> List<Outcome> onceAll(
-        List<? extends M> messages, Function<? super M, Key> key, MessageEffect<C, List<M>> effect) {
+        List<? extends M> messages,
+        Function<? super M, Key> key,
+        MessageEffect<C, List<M>> effect) {
       return this.<M>settle(messages, key, unknown -> atomic.<M>onceAll(unknown, key, effect));
     }
   }
@@ -132,17 +134,24 @@ public abstract class HotInbox<C> implements Inbox<C> {
   }
 
   final <M> List<Outcome> settle(
-      List<? extends M> messages, Function<? super M, Key> key, Function<List<M>, List<Outcome>> ask) {
+      List<? extends M> messages,
+      Function<? super M, Key> key,
+      Function<List<M>, List<Outcome>> ask) {
     List<M> batch = new ArrayList<>(messages);
     BatchKeys keys = BatchKeys.of(batch, key);
     List<Integer> unknown =
-        IntStream.range(0, keys.keys().size()).filter(i -> !isKnown(keys.keys().get(i))).boxed().toList();
-    List<Outcome> outcomes = new ArrayList<>(Collections.nCopies(keys.keys().size(), Outcome.DUPLICATE));
+        IntStream.range(0, keys.keys().size())
+            .filter(i -> !isKnown(keys.keys().get(i)))
+            .boxed()
+            .toList();
+    List<Outcome> outcomes =
+        new ArrayList<>(Collections.nCopies(keys.keys().size(), Outcome.DUPLICATE));
     long epoch = forgets.get();
     BatchException stop = null;
     List<Outcome> answers;
     try {
-      answers = unknown.isEmpty() ? List.of() : ask.apply(unknown.stream().map(batch::get).toList());
+      answers =
+          unknown.isEmpty() ? List.of() : ask.apply(unknown.stream().map(batch::get).toList());
     } catch (BatchException e) {
       answers = e.settled();
       stop = e;
@@ -161,7 +170,9 @@ public abstract class HotInbox<C> implements Inbox<C> {
   private boolean isKnown(Key key) {
     Key known = settled.getIfPresent(key);
     return known != null
-        && key.fingerprint().map(own -> Arrays.equals(own, known.fingerprint().orElse(null))).orElse(true);
+        && key.fingerprint()
+            .map(own -> Arrays.equals(own, known.fingerprint().orElse(null)))
+            .orElse(true);
   }
 
   private void learn(Key key, long epoch) {

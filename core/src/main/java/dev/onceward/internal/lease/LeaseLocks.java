@@ -1,19 +1,19 @@
 package dev.onceward.internal.lease;
 
-import dev.onceward.FencedLock;
-import java.util.List;
-import dev.onceward.LeaseLostException;
-import dev.onceward.Lease;
-import dev.onceward.internal.Deadline;
-import dev.onceward.Key;
-import dev.onceward.internal.Backoff;
-import dev.onceward.internal.Text;
 import dev.onceward.BusyException;
-import java.time.temporal.ChronoUnit;
-import java.time.Duration;
-import java.util.Objects;
+import dev.onceward.FencedLock;
+import dev.onceward.Key;
+import dev.onceward.Lease;
+import dev.onceward.LeaseLostException;
 import dev.onceward.LeaseStore;
 import dev.onceward.Locks;
+import dev.onceward.internal.Backoff;
+import dev.onceward.internal.Deadline;
+import dev.onceward.internal.Text;
+import java.time.Duration;
+import java.time.temporal.ChronoUnit;
+import java.util.List;
+import java.util.Objects;
 
 /** Locks as leases that are never completed. */
 public final class LeaseLocks implements Locks {
@@ -60,7 +60,8 @@ public final class LeaseLocks implements Locks {
         }
       }
       if (deadline.hasPassed()) {
-        throw new BusyException("The lock \"" + Text.printable(name, 100) + "\" is held by another.");
+        throw new BusyException(
+            "The lock \"" + Text.printable(name, 100) + "\" is held by another.");
       }
       WAIT.sleepAfter(tries);
     }

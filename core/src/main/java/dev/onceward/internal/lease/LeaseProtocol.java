@@ -1,34 +1,34 @@
 package dev.onceward.internal.lease;
 
-import java.util.ArrayList;
-import dev.onceward.LeasedInbox.Resolution;
-import java.util.Arrays;
-import dev.onceward.Receipt;
-import dev.onceward.Key;
-import java.util.function.Function;
-import dev.onceward.Effect;
-import java.util.Objects;
-import dev.onceward.internal.BatchKeys;
-import dev.onceward.internal.Replies;
-import dev.onceward.InDoubtException;
-import dev.onceward.ConflictException;
-import java.util.List;
-import dev.onceward.Call;
-import dev.onceward.LeaseStore;
-import java.util.Map;
-import dev.onceward.LeasedInbox;
-import java.util.LinkedHashMap;
-import java.time.Duration;
-import dev.onceward.Codec;
-import dev.onceward.Reply;
-import dev.onceward.MessageEffect;
-import dev.onceward.Lease;
 import dev.onceward.BatchException;
 import dev.onceward.BusyException;
+import dev.onceward.Call;
+import dev.onceward.Codec;
+import dev.onceward.ConflictException;
+import dev.onceward.Effect;
+import dev.onceward.InDoubtException;
+import dev.onceward.Key;
+import dev.onceward.Lease;
+import dev.onceward.LeaseStore;
+import dev.onceward.LeasedInbox;
+import dev.onceward.LeasedInbox.Resolution;
+import dev.onceward.MessageEffect;
 import dev.onceward.OncewardException;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import dev.onceward.Outcome;
+import dev.onceward.Receipt;
+import dev.onceward.Reply;
+import dev.onceward.internal.BatchKeys;
+import dev.onceward.internal.Replies;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Claim, run, complete: the leased inbox over any store. */
 public final class LeaseProtocol implements LeasedInbox {
@@ -201,7 +201,10 @@ public final class LeaseProtocol implements LeasedInbox {
     return failure;
   }
 
-  /** Collects keys, and returns the end. A repeat with a fingerprint of its own is the store's to judge. */
+  /**
+   * Collects keys, and returns the end. A repeat with a fingerprint of its own is the store's to
+   * judge.
+   */
   private int gather(List<Key> keys, int from, Map<Key, Key> distinct) {
     int most = terms.holdsInDoubt() ? 1 : MAX_CLAIM;
     int to = from;
@@ -209,7 +212,9 @@ public final class LeaseProtocol implements LeasedInbox {
       Key key = keys.get(to);
       Key first = distinct.putIfAbsent(key, key);
       if (first != null
-          && key.fingerprint().filter(own -> !Arrays.equals(own, first.fingerprint().orElse(null))).isPresent()) {
+          && key.fingerprint()
+              .filter(own -> !Arrays.equals(own, first.fingerprint().orElse(null)))
+              .isPresent()) {
         break;
       }
     }
@@ -221,10 +226,13 @@ public final class LeaseProtocol implements LeasedInbox {
       case GRANTED -> false;
       case DONE -> true;
       case BUSY -> throw new BusyException("Another owner is at work on key " + key + ".");
-      case CONFLICT -> throw new ConflictException("Key " + key + " has taken effect with another fingerprint.");
+      case CONFLICT ->
+          throw new ConflictException("Key " + key + " has taken effect with another fingerprint.");
       case IN_DOUBT ->
           throw new InDoubtException(
-              "Key " + key + " is in doubt: an earlier run crashed or threw. Find out whether it took effect, and resolve it.");
+              "Key "
+                  + key
+                  + " is in doubt: an earlier run crashed or threw. Find out whether it took effect, and resolve it.");
     };
   }
 }

@@ -1,27 +1,27 @@
 package dev.onceward.internal.lease;
 
-import dev.onceward.LeaseStore.Completion;
-import dev.onceward.Receipt;
-import dev.onceward.Key;
-import dev.onceward.LeaseStore.Claim;
-import java.util.function.Function;
-import java.util.Objects;
-import dev.onceward.internal.Deadline;
-import java.util.HashMap;
-import java.util.List;
-import java.time.temporal.ChronoUnit;
-import java.util.Map;
-import dev.onceward.LeaseStore;
-import dev.onceward.LeasedInbox;
-import java.time.Duration;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Optional;
-import java.time.Instant;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.github.benmanes.caffeine.cache.Expiry;
 import com.github.benmanes.caffeine.cache.Scheduler;
+import dev.onceward.Key;
+import dev.onceward.LeaseStore;
+import dev.onceward.LeaseStore.Claim;
+import dev.onceward.LeaseStore.Completion;
+import dev.onceward.LeasedInbox;
+import dev.onceward.Receipt;
+import dev.onceward.internal.Deadline;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** Claims and records in the heap. */
 public final class MemoryLeaseStore implements LeaseStore {
@@ -44,7 +44,9 @@ public final class MemoryLeaseStore implements LeaseStore {
             .scheduler(Scheduler.systemScheduler())
             .expireAfter(
                 Expiry.<Key, Done>writing(
-                    (key, done) -> Objects.requireNonNullElse(done.retention, ChronoUnit.MILLENNIA.getDuration())))
+                    (key, done) ->
+                        Objects.requireNonNullElse(
+                            done.retention, ChronoUnit.MILLENNIA.getDuration())))
             .build();
     long lastToken;
   }
@@ -70,14 +72,18 @@ public final class MemoryLeaseStore implements LeaseStore {
       Held held = standing(key);
       if (held == null) {
         // By the clock, so that tokens also rise over a restart.
-        all.lastToken = Math.max(all.lastToken + 1, ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now()));
-        all.claims.put(key, new Held(key, owner, all.lastToken, Deadline.after(terms.lease()), terms));
+        all.lastToken =
+            Math.max(all.lastToken + 1, ChronoUnit.MICROS.between(Instant.EPOCH, Instant.now()));
+        all.claims.put(
+            key, new Held(key, owner, all.lastToken, Deadline.after(terms.lease()), terms));
         return new Claim(Claim.Status.GRANTED, all.lastToken);
       }
       if (!held.isRunning() && held.terms.holdsInDoubt()) {
         return new Claim(Claim.Status.IN_DOUBT, 0);
       }
-      return held.owner.equals(owner) ? new Claim(Claim.Status.GRANTED, held.token) : new Claim(Claim.Status.BUSY, 0);
+      return held.owner.equals(owner)
+          ? new Claim(Claim.Status.GRANTED, held.token)
+          : new Claim(Claim.Status.BUSY, 0);
     }
 
     @Override
@@ -92,7 +98,9 @@ public final class MemoryLeaseStore implements LeaseStore {
           key -> {
             Held held = standing(key);
             if (held == null || !held.owner.equals(owner)) {
-              return all.records.getIfPresent(key) == null ? Completion.LOST : Completion.ALREADY_RECORDED;
+              return all.records.getIfPresent(key) == null
+                  ? Completion.LOST
+                  : Completion.ALREADY_RECORDED;
             }
             record(held, reply);
             return Completion.RECORDED;
@@ -101,7 +109,12 @@ public final class MemoryLeaseStore implements LeaseStore {
 
     @Override
     public void release(String owner, List<Key> keys) {
-      synchronized (all) { for (Key key : keys) { prolong(owner, key, Duration.ZERO); standing(key); } }
+      synchronized (all) {
+        for (Key key : keys) {
+          prolong(owner, key, Duration.ZERO);
+          standing(key);
+        }
+      }
     }
 
     @Override
@@ -114,9 +127,11 @@ public final class MemoryLeaseStore implements LeaseStore {
       synchronized (all) {
         Done done = all.records.getIfPresent(key);
         if (done != null) {
-          return Optional.of(Receipt.done(done.at, done.retention == null ? null : done.at.plus(done.retention)));
+          return Optional.of(
+              Receipt.done(done.at, done.retention == null ? null : done.at.plus(done.retention)));
         }
-        return Optional.ofNullable(standing(key)).map(held -> isDoubt(held) ? Receipt.inDoubt() : Receipt.running());
+        return Optional.ofNullable(standing(key))
+            .map(held -> isDoubt(held) ? Receipt.inDoubt() : Receipt.running());
       }
     }
 
@@ -143,7 +158,11 @@ public final class MemoryLeaseStore implements LeaseStore {
     @Override
     public List<Key> doubts(int limit) {
       synchronized (all) {
-        return all.claims.values().stream().filter(View::isDoubt).map(Held::key).limit(limit).toList();
+        return all.claims.values().stream()
+            .filter(View::isDoubt)
+            .map(Held::key)
+            .limit(limit)
+            .toList();
       }
     }
 
@@ -158,19 +177,21 @@ public final class MemoryLeaseStore implements LeaseStore {
 
     private void record(Held held, byte @Nullable [] reply) {
       all.claims.remove(held.key);
-      all.records.put(held.key, new Done(held.key, Instant.now(), held.terms.retention(), Optional.ofNullable(reply)));
+      all.records.put(
+          held.key,
+          new Done(held.key, Instant.now(), held.terms.retention(), Optional.ofNullable(reply)));
     }
 
     /** Returns the key's running lease or its doubt, and drops a claim that is neither. */
     private @Nullable Held standing(Key key) {
-      return all.claims.computeIfPresent(key, (same, held) -> held.isRunning() || held.terms.holdsInDoubt() ? held : null);
+      return all.claims.computeIfPresent(
+          key, (same, held) -> held.isRunning() || held.terms.holdsInDoubt() ? held : null);
     }
 
     private static boolean isDoubt(Held held) {
       return held.terms.holdsInDoubt() && !held.isRunning();
     }
 
-    
     private <T> List<T> each(List<Key> keys, Function<Key, T> step) {
       synchronized (all) {
         return keys.stream().map(step).toList();

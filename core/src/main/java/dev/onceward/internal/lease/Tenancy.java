@@ -1,34 +1,37 @@
 package dev.onceward.internal.lease;
 
-import java.util.ArrayList;
-import dev.onceward.UnavailableException;
-import org.slf4j.Logger;
-import java.util.concurrent.locks.Lock;
-import dev.onceward.Key;
-import java.util.Set;
-import dev.onceward.internal.Deadline;
-import java.util.Objects;
-import java.util.HashSet;
-import dev.onceward.internal.Owners;
-import java.util.HashMap;
-import java.util.concurrent.locks.ReentrantLock;
-import java.util.List;
-import dev.onceward.internal.Text;
-import java.util.Map;
-import dev.onceward.LeaseStore;
-import org.slf4j.LoggerFactory;
-import dev.onceward.LeasedInbox;
-import java.util.stream.Stream;
-import java.time.Duration;
-import dev.onceward.Lease;
-import dev.onceward.internal.Backoff;
-import dev.onceward.LeaseLostException;
 import dev.onceward.BusyException;
-import org.jspecify.annotations.Nullable;
-import java.util.concurrent.ConcurrentHashMap;
+import dev.onceward.Key;
+import dev.onceward.Lease;
+import dev.onceward.LeaseLostException;
+import dev.onceward.LeaseStore;
+import dev.onceward.LeasedInbox;
+import dev.onceward.UnavailableException;
+import dev.onceward.internal.Backoff;
+import dev.onceward.internal.Deadline;
+import dev.onceward.internal.Owners;
+import dev.onceward.internal.Text;
 import dev.onceward.internal.Timers;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** The claims of one owner. It renews them, records those whose effects have run, and frees the rest. */
+/**
+ * The claims of one owner. It renews them, records those whose effects have run, and frees the
+ * rest.
+ */
 final class Tenancy implements AutoCloseable {
   private static final Logger log = LoggerFactory.getLogger(LeasedInbox.class);
   private static final Duration RECORD_WITHIN = Duration.ofMillis(10);

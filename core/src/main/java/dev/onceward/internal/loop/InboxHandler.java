@@ -1,7 +1,5 @@
 package dev.onceward.internal.loop;
 
-import dev.onceward.internal.Joinable;
-
 import dev.onceward.AtomicInbox;
 import dev.onceward.Envelope;
 import dev.onceward.Inbox;
@@ -10,6 +8,7 @@ import dev.onceward.MessageEffect;
 import dev.onceward.OncewardException;
 import dev.onceward.Outcome;
 import dev.onceward.Receipt;
+import dev.onceward.internal.Joinable;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -24,7 +23,7 @@ public final class InboxHandler extends Handler {
   private InboxHandler(Inbox<?> inbox, Function<List<Job>, List<Outcome>> settle) {
     this.inbox = Objects.requireNonNull(inbox, "inbox");
     this.settle = settle;
-Joinable.refuse(inbox, "a processor would acknowledge what is not durable");
+    Joinable.refuse(inbox, "a processor would acknowledge what is not durable");
   }
 
   public static <C> Handler each(Inbox<C> inbox, MessageEffect<C, Envelope> handler) {

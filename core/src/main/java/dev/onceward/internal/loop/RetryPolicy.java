@@ -1,9 +1,8 @@
 package dev.onceward.internal.loop;
 
-import dev.onceward.InDoubtException;
-
 import dev.onceward.BusyException;
 import dev.onceward.ConflictException;
+import dev.onceward.InDoubtException;
 import dev.onceward.TooEarlyException;
 import dev.onceward.internal.Backoff;
 import dev.onceward.internal.Text;
@@ -17,7 +16,8 @@ public record RetryPolicy(int maxAttempts, Backoff backoff, Duration maxWaitingA
     int spent = job.attemptsSpent();
     if (job.keyless != null
         || Text.hasCause(cause, ConflictException.class)
-        || Text.hasCause(cause, InDoubtException.class) || cause instanceof CrashGuard.KilledException) {
+        || Text.hasCause(cause, InDoubtException.class)
+        || cause instanceof CrashGuard.KilledException) {
       return new Standing(job.lane, job.keyText(), error, spent + 1, null);
     }
     boolean tooEarly = Text.hasCause(cause, TooEarlyException.class);

@@ -1,10 +1,11 @@
 package dev.onceward.internal.broker;
 
-import org.junit.jupiter.api.Test;
-import java.util.Map;
-import java.util.List;
-import static org.assertj.core.api.Assertions.assertThat;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
 
 class WireTest {
   @Test
@@ -17,9 +18,11 @@ class WireTest {
   @Test
   void cloudEventIsKnownByItsSourceAndIdInEveryBinding() {
     for (String prefix : List.of("ce_", "CE_", "ce-", "Ce-", "cloudEvents_", "cloudEvents:")) {
-      assertThat(id(Map.of(prefix + "id", "7", prefix + "source", "/shop"), "")).isEqualTo("/shop 7");
+      assertThat(id(Map.of(prefix + "id", "7", prefix + "source", "/shop"), ""))
+          .isEqualTo("/shop 7");
     }
-    Map<String, String> structured = Map.of("Content-Type", "application/cloudevents+json; charset=UTF-8");
+    Map<String, String> structured =
+        Map.of("Content-Type", "application/cloudevents+json; charset=UTF-8");
     assertThat(id(structured, "{\"id\":\"7\",\"source\":\"/shop\"}")).isEqualTo("/shop 7");
     assertThat(id(structured, "{\"id\":")).isEqualTo("native");
   }

@@ -1,20 +1,21 @@
 package dev.onceward.storecontract;
 
-import java.util.ArrayList;
-import java.io.InputStreamReader;
-import dev.onceward.Key;
-import java.util.Collections;
-import dev.onceward.testservers.Threads;
-import java.util.Random;
-import java.util.List;
-import dev.onceward.LeaseStore;
-import dev.onceward.LeasedInbox;
-import java.util.function.Consumer;
-import dev.onceward.BatchException;
-import dev.onceward.BusyException;
-import java.io.BufferedReader;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.onceward.BatchException;
+import dev.onceward.BusyException;
+import dev.onceward.Key;
+import dev.onceward.LeaseStore;
+import dev.onceward.LeasedInbox;
+import dev.onceward.testservers.Threads;
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Random;
+import java.util.function.Consumer;
 
 /** The consumers that the contract runs in threads, and in processes of their own. */
 public final class Consumers {
@@ -27,20 +28,30 @@ public final class Consumers {
 
   /** Takes a {@link Connector}'s class, an address, a scope, and race, lease or hold. */
   public static void main(String[] args) throws Exception {
-    LeaseStore store = Class.forName(args[0]).asSubclass(Connector.class).getConstructor().newInstance().connect(args[1]);
+    LeaseStore store =
+        Class.forName(args[0])
+            .asSubclass(Connector.class)
+            .getConstructor()
+            .newInstance()
+            .connect(args[1]);
     LeasedInbox.Builder builder = LeasedInbox.builder(store, args[2]);
-// A cold JVM could spend a short lease on loading classes.
-builder.build().once(Key.of("warm-up"), lease -> {});
+    // A cold JVM could spend a short lease on loading classes.
+    builder.build().once(Key.of("warm-up"), lease -> {});
     BufferedReader in = new BufferedReader(new InputStreamReader(System.in, UTF_8));
     if (args[3].equals("race")) {
       LeasedInbox inbox = builder.lease(LeaseContract.LONG).build();
       System.out.println("ready");
       in.readLine();
-      Threads.race(8, thread -> () -> settleAll(inbox, 100, -thread, key -> System.out.println("ran " + key)));
+      Threads.race(
+          8,
+          thread -> () -> settleAll(inbox, 100, -thread, key -> System.out.println("ran " + key)));
       System.exit(0);
     }
-    LeasedInbox inbox = (args[3].equals("hold") ? builder.holdInDoubt() : builder).lease(LeaseContract.SHORT).build();
-    
+    LeasedInbox inbox =
+        (args[3].equals("hold") ? builder.holdInDoubt() : builder)
+            .lease(LeaseContract.SHORT)
+            .build();
+
     try {
       inbox.onceEach(
           List.of(0, 1, 2),
@@ -52,7 +63,8 @@ builder.build().once(Key.of("warm-up"), lease -> {});
             }
           });
     } catch (BatchException e) {
-      System.out.println("stopped at " + e.index() + " by " + e.getCause().getClass().getSimpleName());
+      System.out.println(
+          "stopped at " + e.index() + " by " + e.getCause().getClass().getSimpleName());
     }
     System.exit(0);
   }

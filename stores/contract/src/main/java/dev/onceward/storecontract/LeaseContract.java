@@ -1,52 +1,49 @@
 package dev.onceward.storecontract;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import dev.onceward.Receipt;
-import dev.onceward.Outcome;
-import java.util.Set;
-import dev.onceward.Key;
-import org.junit.jupiter.api.AfterEach;
-import java.util.stream.IntStream;
-import java.util.LinkedHashSet;
-import dev.onceward.testservers.Threads;
-import dev.onceward.InDoubtException;
-import dev.onceward.ConflictException;
-import java.util.function.UnaryOperator;
-import java.util.Random;
-import java.util.List;
-import java.time.temporal.ChronoUnit;
-import java.util.UUID;
-import dev.onceward.LeaseStore;
-import java.util.concurrent.Future;
-import dev.onceward.LeasedInbox;
-import java.util.stream.Stream;
-import java.time.Duration;
-import java.util.concurrent.ConcurrentLinkedDeque;
-import dev.onceward.Codec;
-import java.io.IOException;
-import java.util.concurrent.CopyOnWriteArrayList;
-import dev.onceward.Reply;
-import java.util.Deque;
-import org.junit.jupiter.api.parallel.Execution;
-import dev.onceward.BatchException;
-import org.junit.jupiter.api.parallel.ExecutionMode;
-import org.junit.jupiter.api.Test;
-import dev.onceward.BusyException;
-import dev.onceward.LeaseLostException;
-import java.util.function.Supplier;
-import java.time.Instant;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
-import static org.assertj.core.api.Assertions.within;
 import static dev.onceward.Outcome.APPLIED;
 import static dev.onceward.Outcome.DUPLICATE;
 import static dev.onceward.testservers.Patience.patiently;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.assertj.core.api.Assertions.within;
 
+import dev.onceward.BatchException;
+import dev.onceward.BusyException;
+import dev.onceward.Codec;
+import dev.onceward.ConflictException;
+import dev.onceward.InDoubtException;
+import dev.onceward.Key;
+import dev.onceward.LeaseLostException;
+import dev.onceward.LeaseStore;
 import dev.onceward.LeaseStore.Claim;
 import dev.onceward.LeaseStore.Completion;
+import dev.onceward.LeasedInbox;
 import dev.onceward.LeasedInbox.Resolution;
+import dev.onceward.Outcome;
+import dev.onceward.Receipt;
+import dev.onceward.Reply;
+import dev.onceward.testservers.Threads;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Random;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentLinkedDeque;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Future;
+import java.util.function.Supplier;
+import java.util.function.UnaryOperator;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
 
 /** What holds for a leased inbox on every store. Each test has a scope of its own. */
 public abstract class LeaseContract {
@@ -78,8 +75,10 @@ public abstract class LeaseContract {
     assertThat(inbox().once(KEY, ran::add)).isEqualTo(DUPLICATE);
     assertThat(ran).containsExactly(KEY);
     Receipt receipt = inbox.lookup(KEY).orElseThrow();
-    assertThat(receipt.doneAt().orElseThrow()).isCloseTo(Instant.now(), within(10, ChronoUnit.MINUTES));
-    assertThat(Duration.between(receipt.doneAt().orElseThrow(), receipt.expiresAt().orElseThrow())).hasHours(36);
+    assertThat(receipt.doneAt().orElseThrow())
+        .isCloseTo(Instant.now(), within(10, ChronoUnit.MINUTES));
+    assertThat(Duration.between(receipt.doneAt().orElseThrow(), receipt.expiresAt().orElseThrow()))
+        .hasHours(36);
     try (LeasedInbox other = LeasedInbox.builder(store(), scope + " ").build()) {
       assertThat(other.once(KEY, ran::add)).isEqualTo(APPLIED);
     }
@@ -93,8 +92,13 @@ public abstract class LeaseContract {
     String start = "x".repeat(5000);
     List<Key> keys =
         Stream.concat(
-                Stream.of("a", "A", "á", "a\u0301", "a ", "a\0", "😀", "😁", start + 1, start + 2).map(Key::of),
-                Stream.of(Key.of("a:b", "c"), Key.of("a", "b:c"), Key.of("a").routedBy(1), Key.of("a").routedBy(2)))
+                Stream.of("a", "A", "á", "a\u0301", "a ", "a\0", "😀", "😁", start + 1, start + 2)
+                    .map(Key::of),
+                Stream.of(
+                    Key.of("a:b", "c"),
+                    Key.of("a", "b:c"),
+                    Key.of("a").routedBy(1),
+                    Key.of("a").routedBy(2)))
             .toList();
     LeasedInbox inbox = inbox();
     assertThat(each(inbox, keys)).containsOnly(APPLIED);
@@ -108,10 +112,16 @@ public abstract class LeaseContract {
     inbox.once(marked(KEY, 1), ran::add);
     assertThat(inbox.once(marked(KEY, 1), ran::add)).isEqualTo(DUPLICATE);
     assertThat(inbox.once(KEY, ran::add)).isEqualTo(DUPLICATE);
-    assertThatExceptionOfType(ConflictException.class).isThrownBy(() -> inbox.once(marked(KEY, 2), ran::add));
-    assertStops(() -> each(inbox, List.of(KEY, marked(KEY, 2))), ConflictException.class, DUPLICATE);
+    assertThatExceptionOfType(ConflictException.class)
+        .isThrownBy(() -> inbox.once(marked(KEY, 2), ran::add));
+    assertStops(
+        () -> each(inbox, List.of(KEY, marked(KEY, 2))), ConflictException.class, DUPLICATE);
     Key other = Key.of("other");
-    assertStops(() -> each(inbox, List.of(marked(other, 1), other, marked(other, 2))), ConflictException.class, APPLIED, DUPLICATE);
+    assertStops(
+        () -> each(inbox, List.of(marked(other, 1), other, marked(other, 2))),
+        ConflictException.class,
+        APPLIED,
+        DUPLICATE);
     assertThat(ran).hasSize(2);
   }
 
@@ -120,8 +130,22 @@ public abstract class LeaseContract {
     LeasedInbox inbox = inbox();
     IOException checked = new IOException();
     Error error = new StackOverflowError();
-    assertThatThrownBy(() -> inbox.once(KEY, lease -> { throw checked; })).isSameAs(checked);
-    assertThatThrownBy(() -> inbox.once(KEY, lease -> { throw error; })).isSameAs(error);
+    assertThatThrownBy(
+            () ->
+                inbox.once(
+                    KEY,
+                    lease -> {
+                      throw checked;
+                    }))
+        .isSameAs(checked);
+    assertThatThrownBy(
+            () ->
+                inbox.once(
+                    KEY,
+                    lease -> {
+                      throw error;
+                    }))
+        .isSameAs(error);
     assertThat(inbox.lookup(KEY)).isEmpty();
     assertThat(inbox.once(KEY, ran::add)).isEqualTo(APPLIED);
   }
@@ -140,18 +164,22 @@ public abstract class LeaseContract {
     LeasedInbox inbox = inbox();
     for (String value : Arrays.asList(null, "", "é\0".repeat(700_000))) {
       Key key = Key.of(UUID.randomUUID());
-      assertThat(inbox.call(key, Codec.string(), lease -> value)).isEqualTo(new Reply<>(APPLIED, value));
-      assertThat(inbox.call(key, Codec.string(), lease -> "other")).isEqualTo(new Reply<>(DUPLICATE, value));
+      assertThat(inbox.call(key, Codec.string(), lease -> value))
+          .isEqualTo(new Reply<>(APPLIED, value));
+      assertThat(inbox.call(key, Codec.string(), lease -> "other"))
+          .isEqualTo(new Reply<>(DUPLICATE, value));
       inbox.forget(key);
       inbox.once(key, ran::add);
-      assertThatExceptionOfType(ConflictException.class).isThrownBy(() -> inbox.call(key, Codec.string(), lease -> ""));
+      assertThatExceptionOfType(ConflictException.class)
+          .isThrownBy(() -> inbox.call(key, Codec.string(), lease -> ""));
     }
   }
 
   @SideBySide
   void replyThatCannotBeStoredDoesNotRepeatItsEffect() {
     LeasedInbox inbox = inbox();
-    assertThatThrownBy(() -> inbox.call(KEY, Codec.string(), lease -> "\ud800")).hasMessageContaining("has taken effect");
+    assertThatThrownBy(() -> inbox.call(KEY, Codec.string(), lease -> "\ud800"))
+        .hasMessageContaining("has taken effect");
     assertThat(inbox.once(KEY, ran::add)).isEqualTo(DUPLICATE);
   }
 
@@ -163,7 +191,10 @@ public abstract class LeaseContract {
       assertThat(inbox.lookup(KEY)).map(Receipt::state).contains(Receipt.State.RUNNING);
       assertThat(inbox.forget(KEY)).isFalse();
       assertFails(first.end(false), IOException.class);
-      assertThat(inbox.once(KEY, lease -> assertThat(lease.token()).isGreaterThan(first.lease().token()))).isEqualTo(APPLIED);
+      assertThat(
+              inbox.once(
+                  KEY, lease -> assertThat(lease.token()).isGreaterThan(first.lease().token())))
+          .isEqualTo(APPLIED);
     }
   }
 
@@ -218,7 +249,8 @@ public abstract class LeaseContract {
     brief.release("a", keys);
     assertThat(brief.complete("a", keys, null)).containsExactly(Completion.LOST);
     assertThat(lasting.complete("ab", keys, null)).containsExactly(Completion.RECORDED);
-    assertThat(brief.complete("a", keys, new byte[] {0})).containsExactly(Completion.ALREADY_RECORDED);
+    assertThat(brief.complete("a", keys, new byte[] {0}))
+        .containsExactly(Completion.ALREADY_RECORDED);
     assertThat(lasting.reply(KEY)).isEmpty();
   }
 
@@ -254,7 +286,10 @@ public abstract class LeaseContract {
     try (Running twin = new Running(inbox, Key.of(1))) {
       assertStops(() -> each(inbox, keys(0, 3)), BusyException.class, APPLIED);
     }
-    assertStops(() -> each(inbox, Arrays.asList(Key.of(0), null, Key.of(2))), IllegalArgumentException.class, DUPLICATE);
+    assertStops(
+        () -> each(inbox, Arrays.asList(Key.of(0), null, Key.of(2))),
+        IllegalArgumentException.class,
+        DUPLICATE);
     assertThat(inbox.lookup(Key.of(2))).isEmpty();
     assertThat(ran).containsExactly(Key.of(0));
   }
@@ -268,7 +303,8 @@ public abstract class LeaseContract {
             Key::of,
             (lease, n) -> {
               if (n > 0) {
-                patiently().until(() -> inbox.lookup(Key.of(n - 1)).flatMap(Receipt::doneAt).isPresent());
+                patiently()
+                    .until(() -> inbox.lookup(Key.of(n - 1)).flatMap(Receipt::doneAt).isPresent());
               }
             });
     assertThat(outcomes).containsExactly(APPLIED, APPLIED, APPLIED);
@@ -313,8 +349,17 @@ public abstract class LeaseContract {
     Key failed = Key.of("failed");
     Key later = Key.of("later");
     for (Key key : List.of(marked(went, 1), failed)) {
-      assertStops(() -> inbox.onceEach(List.of(key, later), k -> k, (lease, k) -> { throw new IOException(); }), IOException.class);
-      assertThatExceptionOfType(InDoubtException.class).isThrownBy(() -> inbox().once(key, ran::add));
+      assertStops(
+          () ->
+              inbox.onceEach(
+                  List.of(key, later),
+                  k -> k,
+                  (lease, k) -> {
+                    throw new IOException();
+                  }),
+          IOException.class);
+      assertThatExceptionOfType(InDoubtException.class)
+          .isThrownBy(() -> inbox().once(key, ran::add));
       assertThat(inbox.forget(key)).isFalse();
     }
     try (Running alive = new Running(inbox, later)) {
@@ -328,9 +373,12 @@ public abstract class LeaseContract {
       assertThat(operator.resolve(failed, Resolution.NOT_DONE)).isTrue();
       assertThat(inbox.doubts(10)).isEmpty();
     }
-    assertThat(inbox.lookup(went).flatMap(Receipt::expiresAt)).as("the claim's retention").isPresent();
+    assertThat(inbox.lookup(went).flatMap(Receipt::expiresAt))
+        .as("the claim's retention")
+        .isPresent();
     assertThat(each(inbox, List.of(went, failed))).containsExactly(DUPLICATE, APPLIED);
-    assertThatExceptionOfType(ConflictException.class).isThrownBy(() -> inbox.once(marked(went, 2), ran::add));
+    assertThatExceptionOfType(ConflictException.class)
+        .isThrownBy(() -> inbox.once(marked(went, 2), ran::add));
   }
 
   @SideBySide
@@ -342,7 +390,8 @@ public abstract class LeaseContract {
     assertThat(view.renew("a", keys)).containsOnly(false);
     assertThat(view.complete("b", keys, null)).containsOnly(Completion.LOST);
     view.resolve(keys.get(1), Resolution.NOT_DONE);
-    assertThat(view.complete("a", keys, null)).containsExactly(Completion.RECORDED, Completion.LOST);
+    assertThat(view.complete("a", keys, null))
+        .containsExactly(Completion.RECORDED, Completion.LOST);
     assertThat(view.doubts(9)).isEmpty();
   }
 
@@ -355,7 +404,8 @@ public abstract class LeaseContract {
     each(brief, keys(100, 150));
     brief.call(KEY, Codec.string(), lease -> "old");
     patiently().until(() -> brief.lookup(KEY).isEmpty());
-    assertThat(brief.call(KEY, Codec.string(), lease -> "new")).isEqualTo(new Reply<>(APPLIED, "new"));
+    assertThat(brief.call(KEY, Codec.string(), lease -> "new"))
+        .isEqualTo(new Reply<>(APPLIED, "new"));
     assertThat(each(brief, keys(0, 100))).containsOnly(DUPLICATE);
     assertThat(forever.lookup(Key.of(0)).orElseThrow().expiresAt()).isEmpty();
   }
@@ -376,7 +426,8 @@ public abstract class LeaseContract {
   }
 
   private LeaseStore.Scope scope(Duration lease, boolean holds) {
-    LeaseStore.Scope view = store().open(scope, new LeaseStore.Terms(lease, Duration.ofDays(1), holds));
+    LeaseStore.Scope view =
+        store().open(scope, new LeaseStore.Terms(lease, Duration.ofDays(1), holds));
     opened.push(view);
     return view;
   }
@@ -393,7 +444,8 @@ public abstract class LeaseContract {
     assertThatThrownBy(call::get).hasCauseInstanceOf(cause);
   }
 
-  private static void assertStops(Supplier<List<Outcome>> batch, Class<? extends Throwable> cause, Outcome... settled) {
+  private static void assertStops(
+      Supplier<List<Outcome>> batch, Class<? extends Throwable> cause, Outcome... settled) {
     assertThatExceptionOfType(BatchException.class)
         .isThrownBy(batch::get)
         .withCauseInstanceOf(cause)

@@ -1,33 +1,30 @@
 package dev.onceward.storecontract;
 
-import java.util.List;
-import org.junit.jupiter.api.Test;
-import java.util.Set;
-import java.sql.DriverManager;
-import dev.onceward.FencedLock;
-import java.io.BufferedReader;
-import java.util.concurrent.CopyOnWriteArrayList;
-import dev.onceward.testservers.ChildJvm;
-import dev.onceward.BusyException;
-import java.sql.PreparedStatement;
-import java.sql.Connection;
-import java.io.InputStreamReader;
-import java.sql.SQLException;
-import java.time.Duration;
-import dev.onceward.Locks;
-import java.util.UUID;
-import dev.onceward.testservers.Engine;
-import dev.onceward.testservers.Threads;
-import java.util.concurrent.CompletableFuture;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import org.junit.jupiter.api.BeforeEach;
-
-import org.junit.jupiter.api.parallel.Execution;
-import org.junit.jupiter.api.parallel.ExecutionMode;
 import static dev.onceward.testservers.Patience.patiently;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+
+import dev.onceward.BusyException;
+import dev.onceward.FencedLock;
+import dev.onceward.Locks;
+import dev.onceward.testservers.ChildJvm;
 import dev.onceward.testservers.Database;
+import dev.onceward.testservers.Engine;
+import dev.onceward.testservers.Threads;
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.BeforeEach;
 
 /** What holds for every kind of lock. */
 public abstract class LockContract {
@@ -45,7 +42,7 @@ public abstract class LockContract {
   private final String name = "../é {" + UUID.randomUUID();
 
   @SuppressWarnings("NullAway.Init") // JUnit connects before each test.
-private Locks locks;
+  private Locks locks;
 
   protected abstract Connector connector();
 
@@ -92,7 +89,8 @@ private Locks locks;
     assertThat(lock.isHeld()).isFalse();
     try (FencedLock next = locks.acquire(name, Duration.ZERO)) {
       lock.close();
-      assertThatExceptionOfType(BusyException.class).isThrownBy(() -> locks.acquire(name, Duration.ZERO));
+      assertThatExceptionOfType(BusyException.class)
+          .isThrownBy(() -> locks.acquire(name, Duration.ZERO));
     }
   }
 
@@ -104,7 +102,8 @@ private Locks locks;
         assertThat(second.token()).isGreaterThan(first.token());
         patiently().until(() -> !first.isHeld());
         first.close();
-        assertThatExceptionOfType(BusyException.class).isThrownBy(() -> locks.acquire(name, Duration.ZERO));
+        assertThatExceptionOfType(BusyException.class)
+            .isThrownBy(() -> locks.acquire(name, Duration.ZERO));
       }
     }
   }
@@ -112,8 +111,15 @@ private Locks locks;
   @SideBySide
   void frozenHoldersLateWriteIsRejectedByItsToken() throws SQLException {
     try (Database target = Engine.SQLITE.newDatabase()) {
-      target.execute("CREATE TABLE fenced (token BIGINT, writer TEXT)", "INSERT INTO fenced VALUES (0, '')");
-      try (ChildJvm frozen = ChildJvm.start(LockContract.class, connector().getClass().getName(), address(), name, target.url())) {
+      target.execute(
+          "CREATE TABLE fenced (token BIGINT, writer TEXT)", "INSERT INTO fenced VALUES (0, '')");
+      try (ChildJvm frozen =
+          ChildJvm.start(
+              LockContract.class,
+              connector().getClass().getName(),
+              address(),
+              name,
+              target.url())) {
         frozen.process().awaitOutput("locked");
         frozen.process().freeze();
         try (FencedLock lock = locks.acquire(name, LONG)) {
@@ -122,7 +128,8 @@ private Locks locks;
           frozen.process().send("go on");
           frozen.process().awaitOutput("closed");
           assertThat(frozen.process().output()).contains("written: false, held: false");
-          assertThatExceptionOfType(BusyException.class).isThrownBy(() -> locks.acquire(name, Duration.ZERO));
+          assertThatExceptionOfType(BusyException.class)
+              .isThrownBy(() -> locks.acquire(name, Duration.ZERO));
         }
       }
       assertThat(target.queryStrings("SELECT writer FROM fenced")).containsExactly("successor");
@@ -131,7 +138,8 @@ private Locks locks;
 
   /** The holder that is frozen. Takes a connector's class, an address, a name and the target. */
   public static void main(String[] args) throws Exception {
-    Connector connector = Class.forName(args[0]).asSubclass(Connector.class).getConstructor().newInstance();
+    Connector connector =
+        Class.forName(args[0]).asSubclass(Connector.class).getConstructor().newInstance();
     try (FencedLock lock = connector.connect(args[1]).acquire(args[2], LONG)) {
       System.out.println("locked");
       new BufferedReader(new InputStreamReader(System.in, UTF_8)).readLine();
@@ -143,7 +151,9 @@ private Locks locks;
 
   private static boolean write(String url, FencedLock lock, String writer) throws SQLException {
     try (Connection target = DriverManager.getConnection(url);
-        PreparedStatement update = target.prepareStatement("UPDATE fenced SET token = ?1, writer = ?2 WHERE token <= ?1")) {
+        PreparedStatement update =
+            target.prepareStatement(
+                "UPDATE fenced SET token = ?1, writer = ?2 WHERE token <= ?1")) {
       update.setLong(1, lock.token());
       update.setString(2, writer);
       return update.executeUpdate() == 1;

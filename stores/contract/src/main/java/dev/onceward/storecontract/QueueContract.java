@@ -1,9 +1,5 @@
 package dev.onceward.storecontract;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import dev.onceward.testservers.Threads;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -12,20 +8,21 @@ import dev.onceward.Ids;
 import dev.onceward.Letter;
 import dev.onceward.ReplayOptions;
 import dev.onceward.internal.queue.Entry;
-import dev.onceward.internal.queue.MemoryQueueStore;
 import dev.onceward.internal.queue.NewEntry;
 import dev.onceward.internal.queue.QueueStore;
 import dev.onceward.internal.queue.Standing;
+import dev.onceward.testservers.Threads;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Random;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
 /** The contract of every queue store. A message "a1" is the first of lane "a"; "-1" has no lane. */
@@ -38,8 +35,8 @@ public abstract class QueueContract {
   private final String queue = Ids.uuidV7();
 
   protected QueueContract(QueueStore store) {
- this.store = store;
- }
+    this.store = store;
+  }
 
   @Test
   void envelopeComesBackWhole() {

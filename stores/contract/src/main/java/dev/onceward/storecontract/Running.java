@@ -1,15 +1,16 @@
 package dev.onceward.storecontract;
 
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.onceward.Key;
 import dev.onceward.Lease;
+import dev.onceward.LeasedInbox;
+import dev.onceward.Outcome;
+import dev.onceward.testservers.Patience;
+import dev.onceward.testservers.Threads;
+import java.io.IOException;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Future;
-import dev.onceward.LeasedInbox;
-import dev.onceward.testservers.Threads;
-import dev.onceward.Key;
-import java.io.IOException;
-import dev.onceward.Outcome;
-import static org.assertj.core.api.Assertions.assertThat;
-import dev.onceward.testservers.Patience;
 
 /** An effect that has begun on another thread, and that ends when it is told to. */
 public final class Running implements AutoCloseable {

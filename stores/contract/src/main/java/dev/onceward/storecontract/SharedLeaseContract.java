@@ -1,19 +1,19 @@
 package dev.onceward.storecontract;
 
-import dev.onceward.testservers.ChildJvm;
-import org.junit.jupiter.api.Test;
-import dev.onceward.LeasedInbox;
-import dev.onceward.Receipt;
-import dev.onceward.testservers.Threads;
-import dev.onceward.Key;
-import dev.onceward.InDoubtException;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.List;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static dev.onceward.Outcome.APPLIED;
 import static dev.onceward.Outcome.DUPLICATE;
 import static dev.onceward.testservers.Patience.patiently;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+
+import dev.onceward.InDoubtException;
+import dev.onceward.Key;
+import dev.onceward.LeasedInbox;
+import dev.onceward.Receipt;
+import dev.onceward.testservers.ChildJvm;
+import dev.onceward.testservers.Threads;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 
 /** What also holds on a store that several processes share. */
 public abstract class SharedLeaseContract extends LeaseContract {
@@ -29,7 +29,8 @@ public abstract class SharedLeaseContract extends LeaseContract {
     try (ChildJvm rival = start("race")) {
       rival.process().awaitOutput("ready");
       rival.process().send("go");
-      Threads.race(8, thread -> () -> Consumers.settleAll(inbox, 100, thread, key -> ran.add("ran " + key)));
+      Threads.race(
+          8, thread -> () -> Consumers.settleAll(inbox, 100, thread, key -> ran.add("ran " + key)));
       assertThat(rival.process().awaitExit()).as(rival.process().output()).isZero();
       rival.process().output().lines().filter(line -> line.startsWith("ran ")).forEach(ran::add);
     }
@@ -44,7 +45,8 @@ public abstract class SharedLeaseContract extends LeaseContract {
       doomed.process().kill();
     }
     awaitFree(inbox);
-assertThat(inbox.onceEach(keys(0, 3), key -> key, (lease, key) -> {})).containsExactly(DUPLICATE, APPLIED, APPLIED);
+    assertThat(inbox.onceEach(keys(0, 3), key -> key, (lease, key) -> {}))
+        .containsExactly(DUPLICATE, APPLIED, APPLIED);
   }
 
   @SideBySide
@@ -55,7 +57,8 @@ assertThat(inbox.onceEach(keys(0, 3), key -> key, (lease, key) -> {})).containsE
       doomed.process().kill();
     }
     patiently().until(() -> inbox.doubts(9).equals(List.of(Key.of(1))));
-    assertThatExceptionOfType(InDoubtException.class).isThrownBy(() -> inbox.once(Key.of(1), lease -> {}));
+    assertThatExceptionOfType(InDoubtException.class)
+        .isThrownBy(() -> inbox.once(Key.of(1), lease -> {}));
     assertThat(inbox.once(Key.of(2), lease -> {})).isEqualTo(APPLIED);
   }
 
@@ -82,11 +85,14 @@ assertThat(inbox.onceEach(keys(0, 3), key -> key, (lease, key) -> {})).containsE
     return ChildJvm.start(Consumers.class, connector().getName(), address(), scope, role);
   }
 
-  /** Waits until its second effect runs and its first is recorded, and returns the second's token. */
+  /**
+   * Waits until its second effect runs and its first is recorded, and returns the second's token.
+   */
   private static long awaitRunning(ChildJvm child, LeasedInbox inbox) {
     child.process().awaitOutput(" running");
     patiently().until(() -> inbox.lookup(Key.of(0)).flatMap(Receipt::doneAt).isPresent());
-    return Long.parseLong(child.process().output().replaceFirst("(?s).*token (\\d+) running.*", "$1"));
+    return Long.parseLong(
+        child.process().output().replaceFirst("(?s).*token (\\d+) running.*", "$1"));
   }
 
   private static void awaitFree(LeasedInbox inbox) {

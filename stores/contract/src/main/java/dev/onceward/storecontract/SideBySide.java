@@ -8,7 +8,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
-/** A test that mostly waits, so it runs beside the others of its class. Classes still take turns. */
+/**
+ * A test that mostly waits, so it runs beside the others of its class. Classes still take turns.
+ */
 @Target(ElementType.METHOD)
 @Retention(RetentionPolicy.RUNTIME)
 @Test

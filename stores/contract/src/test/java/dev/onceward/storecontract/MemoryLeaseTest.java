@@ -1,19 +1,20 @@
 package dev.onceward.storecontract;
 
+import static dev.onceward.testservers.Patience.patiently;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.onceward.DurableQueue;
 import dev.onceward.Envelope;
-import dev.onceward.LeaseStore;
-import org.junit.jupiter.api.Test;
-import dev.onceward.LeasedInbox;
-import dev.onceward.Processor;
-import dev.onceward.Letter;
 import dev.onceward.Key;
-import java.time.Duration;
-import java.util.concurrent.CopyOnWriteArrayList;
 import dev.onceward.Keys;
+import dev.onceward.LeaseStore;
+import dev.onceward.LeasedInbox;
+import dev.onceward.Letter;
+import dev.onceward.Processor;
+import java.time.Duration;
 import java.util.List;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.onceward.testservers.Patience.patiently;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.junit.jupiter.api.Test;
 
 class MemoryLeaseTest extends LeaseContract {
   private final LeaseStore store = LeaseStore.inMemory();
@@ -27,7 +28,11 @@ class MemoryLeaseTest extends LeaseContract {
   void processorWaitsForABusyKeyAndMakesADoubtADeadLetterAtOnce() {
     LeasedInbox inbox = inbox(LeasedInbox.Builder::holdInDoubt);
     DurableQueue queue = DurableQueue.inMemory();
-    queue.sink("q").send(List.of(Envelope.of("{\"id\":1}"), Envelope.of("{\"id\":2}"), Envelope.of("{\"id\":3}")));
+    queue
+        .sink("q")
+        .send(
+            List.of(
+                Envelope.of("{\"id\":1}"), Envelope.of("{\"id\":2}"), Envelope.of("{\"id\":3}")));
     List<String> ran = new CopyOnWriteArrayList<>();
     try (Running crashing = new Running(inbox, Key.of(2));
         Processor processor =
@@ -38,7 +43,8 @@ class MemoryLeaseTest extends LeaseContract {
                 .backoff(Duration.ofMillis(5), Duration.ofMillis(20))
                 .build()
                 .start()) {
-      patiently().until(() -> ran.size() == 2 && queue.deadLetters("p").listParked(0, 9).size() == 1);
+      patiently()
+          .until(() -> ran.size() == 2 && queue.deadLetters("p").listParked(0, 9).size() == 1);
       crashing.close();
       patiently().until(() -> !queue.deadLetters("p").list(0, 9).isEmpty());
       Letter letter = queue.deadLetters("p").list(0, 9).get(0);

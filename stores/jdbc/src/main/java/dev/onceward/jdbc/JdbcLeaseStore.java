@@ -1,11 +1,11 @@
 package dev.onceward.jdbc;
 
-import javax.sql.DataSource;
-import dev.onceward.jdbc.internal.Schema;
+import dev.onceward.LeaseStore;
 import dev.onceward.jdbc.internal.Database;
+import dev.onceward.jdbc.internal.Schema;
 import dev.onceward.jdbc.internal.SqlLeases;
 import java.util.Objects;
-import dev.onceward.LeaseStore;
+import javax.sql.DataSource;
 
 /** Makes a {@link LeaseStore} in an SQL database, for effects that lie outside it. */
 public final class JdbcLeaseStore {
@@ -38,7 +38,9 @@ public final class JdbcLeaseStore {
       return this;
     }
 
-    /** Connects, and makes the tables if they are missing. Each inbox on it sweeps its own scope. */
+    /**
+     * Connects, and makes the tables if they are missing. Each inbox on it sweeps its own scope.
+     */
     public LeaseStore build() {
       Database database = Database.open(dataSource, tablePrefix, mayCreate);
       return (scope, terms) -> SqlLeases.open(database, scope, terms);

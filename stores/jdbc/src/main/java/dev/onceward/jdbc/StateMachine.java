@@ -1,22 +1,21 @@
 package dev.onceward.jdbc;
 
-import java.util.Deque;
-import java.sql.Connection;
-import dev.onceward.jdbc.internal.guard.Session;
-import java.util.stream.Stream;
+import dev.onceward.internal.Text;
 import dev.onceward.jdbc.internal.guard.Cell;
-import java.util.LinkedHashMap;
-import org.jspecify.annotations.Nullable;
-import java.util.ArrayDeque;
-import java.sql.SQLException;
 import dev.onceward.jdbc.internal.guard.Name;
+import dev.onceward.jdbc.internal.guard.Session;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import dev.onceward.internal.Text;
-
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Moves a row along declared transitions, and tells a message that is late from one that is early.
@@ -45,7 +44,8 @@ public final class StateMachine {
 
   /** Starts the guard for a table whose {@code idColumn} is unique. */
   public static Builder on(String table, String idColumn, String stateColumn) {
-    return new Builder(new Cell(Name.table(table), Name.column(idColumn), Name.column(stateColumn)));
+    return new Builder(
+        new Cell(Name.table(table), Name.column(idColumn), Name.column(stateColumn)));
   }
 
   /** Moves the row to the state {@code to}, in one conditional update. */
@@ -56,18 +56,33 @@ public final class StateMachine {
   /**
    * Moves the row, and with that sets {@code changes}, which maps columns to values.
    *
-   * @return {@code STALE} if the row's state comes after {@code to}, {@code TOO_EARLY} if other steps
-   *     lie between them, and {@code NOT_ALLOWED} if neither leads to the other
+   * @return {@code STALE} if the row's state comes after {@code to}, {@code TOO_EARLY} if other
+   *     steps lie between them, and {@code NOT_ALLOWED} if neither leads to the other
    * @throws IllegalArgumentException if {@code to} is not declared
    */
-  public Verdict move(Connection connection, Object id, Object to, Map<String, ? extends @Nullable Object> changes) throws SQLException {
+  public Verdict move(
+      Connection connection, Object id, Object to, Map<String, ? extends @Nullable Object> changes)
+      throws SQLException {
     List<Object> from = sources.get(text(to));
     if (from == null) {
-      throw new IllegalArgumentException("\"%s\" is no state. The states are: %s.".formatted(Text.printable(text(to), 100), String.join(", ", sources.keySet())));
+      throw new IllegalArgumentException(
+          "\"%s\" is no state. The states are: %s."
+              .formatted(Text.printable(text(to), 100), String.join(", ", sources.keySet())));
     }
     Map<Name, @Nullable Object> values = Name.columns(changes);
-    String test = from.isEmpty() ? "IS NULL AND 1 = 0" : "IN (?" + ", ?".repeat(from.size() - 1) + ")";
-    return Session.run(connection, session -> state.move(session, id, to, values, test, from, current -> why(current.stripTrailing(), text(to))));
+    String test =
+        from.isEmpty() ? "IS NULL AND 1 = 0" : "IN (?" + ", ?".repeat(from.size() - 1) + ")";
+    return Session.run(
+        connection,
+        session ->
+            state.move(
+                session,
+                id,
+                to,
+                values,
+                test,
+                from,
+                current -> why(current.stripTrailing(), text(to))));
   }
 
   private @Nullable Verdict why(String current, String to) {
@@ -77,7 +92,9 @@ public final class StateMachine {
     if (sourcesOf(to).anyMatch(current::equals)) {
       return null;
     }
-    return leads(to, current) ? Verdict.STALE : leads(current, to) ? Verdict.TOO_EARLY : Verdict.NOT_ALLOWED;
+    return leads(to, current)
+        ? Verdict.STALE
+        : leads(current, to) ? Verdict.TOO_EARLY : Verdict.NOT_ALLOWED;
   }
 
   private boolean leads(String from, String to) {
@@ -109,7 +126,9 @@ public final class StateMachine {
     public Builder allow(Object first, Object second, Object... more) {
       List<Object> path = Stream.concat(Stream.of(first, second), Stream.of(more)).toList();
       for (int i = 0; i < path.size(); i++) {
-        sources.computeIfAbsent(text(path.get(i)), to -> new ArrayList<>()).addAll(path.subList(Math.max(0, i - 1), i));
+        sources
+            .computeIfAbsent(text(path.get(i)), to -> new ArrayList<>())
+            .addAll(path.subList(Math.max(0, i - 1), i));
       }
       return this;
     }
@@ -126,7 +145,10 @@ public final class StateMachine {
       StateMachine machine = new StateMachine(state, copy);
       for (String each : copy.keySet()) {
         if (machine.leads(each, each)) {
-          throw new IllegalArgumentException("The state " + each + " can follow itself, so a late copy of a message would apply again. Use a version check.");
+          throw new IllegalArgumentException(
+              "The state "
+                  + each
+                  + " can follow itself, so a late copy of a message would apply again. Use a version check.");
         }
       }
       return machine;

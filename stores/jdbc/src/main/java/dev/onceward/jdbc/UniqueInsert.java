@@ -1,15 +1,14 @@
 package dev.onceward.jdbc;
 
-import org.jspecify.annotations.Nullable;
 import dev.onceward.Outcome;
+import dev.onceward.jdbc.internal.guard.Name;
+import dev.onceward.jdbc.internal.guard.Session;
+import dev.onceward.jdbc.internal.guard.UniqueKey;
 import java.sql.Connection;
 import java.sql.SQLException;
-import dev.onceward.jdbc.internal.guard.UniqueKey;
-import java.util.stream.Stream;
-import dev.onceward.jdbc.internal.guard.Session;
-import dev.onceward.jdbc.internal.guard.Name;
 import java.util.Map;
-
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Inserts a row unless one with its key is there. The row is its own record, so it needs no inbox.
@@ -31,7 +30,8 @@ public final class UniqueInsert {
 
   /** Returns the guard for a table that has a unique constraint on exactly {@code keyColumns}. */
   public static UniqueInsert into(String table, String... keyColumns) {
-    return new UniqueInsert(new UniqueKey(Name.table(table), Stream.of(keyColumns).map(Name::column).toList()));
+    return new UniqueInsert(
+        new UniqueKey(Name.table(table), Stream.of(keyColumns).map(Name::column).toList()));
   }
 
   /**
@@ -40,8 +40,11 @@ public final class UniqueInsert {
    *
    * @throws SQLException also if the row clashes on another constraint
    */
-  public Outcome insert(Connection connection, Map<String, ? extends @Nullable Object> row) throws SQLException {
+  public Outcome insert(Connection connection, Map<String, ? extends @Nullable Object> row)
+      throws SQLException {
     Map<Name, @Nullable Object> values = Name.columns(row);
-    return Session.run(connection, session -> key.insert(session, values)) ? Outcome.APPLIED : Outcome.DUPLICATE;
+    return Session.run(connection, session -> key.insert(session, values))
+        ? Outcome.APPLIED
+        : Outcome.DUPLICATE;
   }
 }

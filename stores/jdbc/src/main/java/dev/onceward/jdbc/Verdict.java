@@ -30,9 +30,12 @@ public enum Verdict {
     return switch (this) {
       case APPLIED -> true;
       case DUPLICATE, STALE -> false;
-      case TOO_EARLY -> throw new TooEarlyException("The message that comes before this one is still missing.");
-      case NO_SUCH_ROW -> throw new TooEarlyException("The row that this message changes does not exist yet.");
-      case NOT_ALLOWED -> throw new ConflictException("The row's state or total does not allow this message.");
+      case TOO_EARLY ->
+          throw new TooEarlyException("The message that comes before this one is still missing.");
+      case NO_SUCH_ROW ->
+          throw new TooEarlyException("The row that this message changes does not exist yet.");
+      case NOT_ALLOWED ->
+          throw new ConflictException("The row's state or total does not allow this message.");
     };
   }
 }

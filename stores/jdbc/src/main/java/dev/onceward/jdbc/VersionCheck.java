@@ -1,16 +1,15 @@
 package dev.onceward.jdbc;
 
+import dev.onceward.jdbc.internal.guard.Cell;
+import dev.onceward.jdbc.internal.guard.Name;
+import dev.onceward.jdbc.internal.guard.Session;
 import java.math.BigDecimal;
-import org.jspecify.annotations.Nullable;
 import java.sql.Connection;
 import java.sql.SQLException;
-import dev.onceward.jdbc.internal.guard.Session;
-import java.util.function.LongFunction;
-import dev.onceward.jdbc.internal.guard.Name;
-import dev.onceward.jdbc.internal.guard.Cell;
 import java.util.List;
 import java.util.Map;
-
+import java.util.function.LongFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Changes a row only if the message's version is newer than the row's.
@@ -30,39 +29,96 @@ public final class VersionCheck {
     this.version = version;
   }
 
-  /** Returns the guard for a table whose {@code idColumn} is unique and whose version is not null. */
+  /**
+   * Returns the guard for a table whose {@code idColumn} is unique and whose version is not null.
+   */
   public static VersionCheck on(String table, String idColumn, String versionColumn) {
-    return new VersionCheck(new Cell(Name.table(table), Name.column(idColumn), Name.column(versionColumn)));
+    return new VersionCheck(
+        new Cell(Name.table(table), Name.column(idColumn), Name.column(versionColumn)));
   }
 
   /**
-   * Applies only the exact next version: optimistic locking, or changes that must all happen in order.
+   * Applies only the exact next version: optimistic locking, or changes that must all happen in
+   * order.
    *
    * @return {@code TOO_EARLY} if a version in between is missing
    */
-  public Verdict next(Connection connection, Object id, long version, Map<String, ? extends @Nullable Object> changes) throws SQLException {
+  public Verdict next(
+      Connection connection,
+      Object id,
+      long version,
+      Map<String, ? extends @Nullable Object> changes)
+      throws SQLException {
     long previous = Math.subtractExact(version, 1);
-    return write(connection, id, version, changes, "= ?", previous,
-        current -> current == previous ? null : current < previous ? Verdict.TOO_EARLY : missed(current, version));
+    return write(
+        connection,
+        id,
+        version,
+        changes,
+        "= ?",
+        previous,
+        current ->
+            current == previous
+                ? null
+                : current < previous ? Verdict.TOO_EARLY : missed(current, version));
   }
 
   /** Applies any higher version: the last writer wins, in whatever order the messages come. */
-  public Verdict higher(Connection connection, Object id, long version, Map<String, ? extends @Nullable Object> changes) throws SQLException {
-    return write(connection, id, version, changes, "< ?", version, current -> current < version ? null : missed(current, version));
+  public Verdict higher(
+      Connection connection,
+      Object id,
+      long version,
+      Map<String, ? extends @Nullable Object> changes)
+      throws SQLException {
+    return write(
+        connection,
+        id,
+        version,
+        changes,
+        "< ?",
+        version,
+        current -> current < version ? null : missed(current, version));
   }
 
   /**
    * Applies an equal or higher fencing token, so a lock's holder can write often, and a holder that
    * has been replaced gets {@code STALE}.
    */
-  public Verdict fenced(Connection connection, Object id, long token, Map<String, ? extends @Nullable Object> changes) throws SQLException {
+  public Verdict fenced(
+      Connection connection, Object id, long token, Map<String, ? extends @Nullable Object> changes)
+      throws SQLException {
     // A driver that counts changed rows takes a write of the same values for a miss.
-    return write(connection, id, token, changes, "<= ?", token, current -> current < token ? null : current == token ? Verdict.APPLIED : Verdict.STALE);
+    return write(
+        connection,
+        id,
+        token,
+        changes,
+        "<= ?",
+        token,
+        current -> current < token ? null : current == token ? Verdict.APPLIED : Verdict.STALE);
   }
 
-  private Verdict write(Connection connection, Object id, long to, Map<String, ? extends @Nullable Object> changes, String test, long bound, LongFunction<@Nullable Verdict> why) throws SQLException {
+  private Verdict write(
+      Connection connection,
+      Object id,
+      long to,
+      Map<String, ? extends @Nullable Object> changes,
+      String test,
+      long bound,
+      LongFunction<@Nullable Verdict> why)
+      throws SQLException {
     Map<Name, @Nullable Object> values = Name.columns(changes);
-    return Session.run(connection, session -> version.move(session, id, to, values, test, List.of(bound), text -> why.apply(new BigDecimal(text).longValueExact())));
+    return Session.run(
+        connection,
+        session ->
+            version.move(
+                session,
+                id,
+                to,
+                values,
+                test,
+                List.of(bound),
+                text -> why.apply(new BigDecimal(text).longValueExact())));
   }
 
   private static Verdict missed(long current, long version) {

@@ -1,5 +1,4 @@
 package dev.onceward.jdbc;
-import dev.onceward.testservers.Threads;
 
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -8,6 +7,7 @@ import static org.awaitility.Awaitility.await;
 import dev.onceward.Envelope;
 import dev.onceward.testservers.ChildJvm;
 import dev.onceward.testservers.Database;
+import dev.onceward.testservers.Threads;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -1,5 +1,4 @@
 package dev.onceward.jdbc;
-import dev.onceward.testservers.Threads;
 
 import static dev.onceward.Outcome.APPLIED;
 import static java.util.concurrent.TimeUnit.SECONDS;
@@ -8,6 +7,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.onceward.Effect;
 import dev.onceward.Key;
 import dev.onceward.Outcome;
+import dev.onceward.testservers.Threads;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;

@@ -1,19 +1,18 @@
 package dev.onceward.jdbc;
 
 import com.zaxxer.hikari.HikariDataSource;
-import java.sql.Connection;
-import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.params.ParameterizedClass;
-import java.sql.SQLException;
-import dev.onceward.testservers.Engine;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.util.List;
-import java.util.EnumMap;
-import java.util.Map;
-
 import dev.onceward.testservers.Database;
-import org.junit.jupiter.params.Parameter;
+import dev.onceward.testservers.Engine;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** Gives each test empty tables on each database, with names that are keywords. */
 @ParameterizedClass(name = "{0}")
@@ -22,9 +21,17 @@ abstract class GuardFixture {
   static final UniqueInsert PAYMENTS = UniqueInsert.into("payments", "id");
   static final VersionCheck VERSIONS = VersionCheck.on("order", "id", "version");
   static final StateMachine STATES =
-      StateMachine.on("order", "ID", "status").allow("UNPAID", "PAID", "SHIPPED", "COMPLETED").allow("SHIPPED", "CANCELLED").build();
+      StateMachine.on("order", "ID", "status")
+          .allow("UNPAID", "PAID", "SHIPPED", "COMPLETED")
+          .allow("SHIPPED", "CANCELLED")
+          .build();
   static final Ledger LEDGER =
-      Ledger.builder().entries("entries", "id", "account", "amount").versionColumn("version").totals("totals", "id", "total").floor(0).build();
+      Ledger.builder()
+          .entries("entries", "id", "account", "amount")
+          .versionColumn("version")
+          .totals("totals", "id", "total")
+          .floor(0)
+          .build();
 
   private static final Map<Engine, Database> SHARED = new EnumMap<>(Engine.class);
 
@@ -51,7 +58,10 @@ abstract class GuardFixture {
 
   final void empty() {
     db.execute(
-        "DELETE FROM payments", "DELETE FROM entries", "DELETE FROM totals", "DELETE FROM " + orders(),
+        "DELETE FROM payments",
+        "DELETE FROM entries",
+        "DELETE FROM totals",
+        "DELETE FROM " + orders(),
         "INSERT INTO totals VALUES ('a', 0), ('b', 0)",
         "INSERT INTO " + orders() + " VALUES (1, 'UNPAID', 0, NULL), (2, 'UNPAID', 0, NULL)");
   }
@@ -82,7 +92,9 @@ abstract class GuardFixture {
     Database made = engine.newDatabase();
     made.execute(
         "CREATE TABLE payments (id VARCHAR(50) PRIMARY KEY, receipt INT UNIQUE, note VARCHAR(50))",
-        "CREATE TABLE " + orders() + " (id INT PRIMARY KEY, status VARCHAR(20), version BIGINT, note VARCHAR(50))",
+        "CREATE TABLE "
+            + orders()
+            + " (id INT PRIMARY KEY, status VARCHAR(20), version BIGINT, note VARCHAR(50))",
         "CREATE TABLE totals (id VARCHAR(9) PRIMARY KEY, total BIGINT NOT NULL)",
         "CREATE TABLE entries (id VARCHAR(9) NOT NULL UNIQUE, account VARCHAR(9), amount BIGINT, version BIGINT, FOREIGN KEY (account) REFERENCES totals (id))");
     return made;

@@ -1,24 +1,5 @@
 package dev.onceward.jdbc;
 
-import java.sql.Connection;
-import java.util.stream.Stream;
-import dev.onceward.testservers.Patience;
-import java.time.Duration;
-import dev.onceward.Ids;
-import dev.onceward.Outcome;
-import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.List;
-import dev.onceward.Processor;
-import dev.onceward.Keys;
-import java.util.Map;
-import dev.onceward.Envelope;
-import dev.onceward.ConflictException;
-import org.junit.jupiter.api.Test;
-import dev.onceward.Key;
-import dev.onceward.DurableQueue;
-import dev.onceward.testservers.Engine;
-
 import static dev.onceward.jdbc.Verdict.APPLIED;
 import static dev.onceward.jdbc.Verdict.DUPLICATE;
 import static dev.onceward.jdbc.Verdict.NOT_ALLOWED;
@@ -27,6 +8,25 @@ import static dev.onceward.jdbc.Verdict.STALE;
 import static dev.onceward.jdbc.Verdict.TOO_EARLY;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.onceward.ConflictException;
+import dev.onceward.DurableQueue;
+import dev.onceward.Envelope;
+import dev.onceward.Ids;
+import dev.onceward.Key;
+import dev.onceward.Keys;
+import dev.onceward.Outcome;
+import dev.onceward.Processor;
+import dev.onceward.testservers.Engine;
+import dev.onceward.testservers.Patience;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
 
 class GuardTest extends GuardFixture {
   private static final String HOSTILE = "'); DROP TABLE payments; -- é";
@@ -38,26 +38,45 @@ class GuardTest extends GuardFixture {
           Key.of(1),
           c -> {
             Map<String, Object> row = Map.of("id", HOSTILE, "receipt", 1);
-            assertThat(List.of(PAYMENTS.insert(c, row), PAYMENTS.insert(c, row))).containsExactly(Outcome.APPLIED, Outcome.DUPLICATE);
-            assertThatThrownBy(() -> PAYMENTS.insert(c, Map.of("id", "other", "receipt", 1))).isInstanceOf(SQLException.class);
+            assertThat(List.of(PAYMENTS.insert(c, row), PAYMENTS.insert(c, row)))
+                .containsExactly(Outcome.APPLIED, Outcome.DUPLICATE);
+            assertThatThrownBy(() -> PAYMENTS.insert(c, Map.of("id", "other", "receipt", 1)))
+                .isInstanceOf(SQLException.class);
             PAYMENTS.insert(c, Map.of("id", "later"));
           });
     }
-    assertThat(db.queryStrings("SELECT id FROM payments")).containsExactlyInAnyOrder(HOSTILE, "later");
+    assertThat(db.queryStrings("SELECT id FROM payments"))
+        .containsExactlyInAnyOrder(HOSTILE, "later");
   }
 
   @Test
   void whatWouldLetADuplicateThroughIsRefused() {
-    assertThatThrownBy(() -> write(c -> UniqueInsert.into("payments", "note").insert(c, Map.of("id", "a", "note", "n")))).hasMessageContaining("no unique constraint");
-    assertThatThrownBy(() -> write(c -> UniqueInsert.into("payments", "receipt").insert(c, Map.of("id", "a")))).hasMessageContaining("receipt");
-    assertThatThrownBy(() -> write(c -> VersionCheck.on("order", "id", "versoin").higher(c, 1, 1, Map.of()))).isInstanceOf(SQLException.class);
-    assertThatThrownBy(() -> write(c -> VersionCheck.on("order", "idd", "version").higher(c, 1, 1, Map.of()))).isInstanceOf(SQLException.class);
-    assertThatThrownBy(() -> write(c -> VERSIONS.higher(c, 1, 1, Map.of(HOSTILE, 1)))).hasMessageContaining("no column name");
+    assertThatThrownBy(
+            () ->
+                write(
+                    c ->
+                        UniqueInsert.into("payments", "note")
+                            .insert(c, Map.of("id", "a", "note", "n"))))
+        .hasMessageContaining("no unique constraint");
+    assertThatThrownBy(
+            () -> write(c -> UniqueInsert.into("payments", "receipt").insert(c, Map.of("id", "a"))))
+        .hasMessageContaining("receipt");
+    assertThatThrownBy(
+            () -> write(c -> VersionCheck.on("order", "id", "versoin").higher(c, 1, 1, Map.of())))
+        .isInstanceOf(SQLException.class);
+    assertThatThrownBy(
+            () -> write(c -> VersionCheck.on("order", "idd", "version").higher(c, 1, 1, Map.of())))
+        .isInstanceOf(SQLException.class);
+    assertThatThrownBy(() -> write(c -> VERSIONS.higher(c, 1, 1, Map.of(HOSTILE, 1))))
+        .hasMessageContaining("no column name");
     assertThatThrownBy(() -> UniqueInsert.into("a`b", "id")).hasMessageContaining("no table name");
-    assertThatThrownBy(() -> StateMachine.on("t", "id", "s").allow("A", "B", "C", "A").build()).hasMessageContaining("follow itself");
-    assertThatThrownBy(() -> write(c -> STATES.move(c, 1, "PAYED"))).hasMessageContaining("The states are: UNPAID, PAID");
+    assertThatThrownBy(() -> StateMachine.on("t", "id", "s").allow("A", "B", "C", "A").build())
+        .hasMessageContaining("follow itself");
+    assertThatThrownBy(() -> write(c -> STATES.move(c, 1, "PAYED")))
+        .hasMessageContaining("The states are: UNPAID, PAID");
     db.execute("UPDATE " + orders() + " SET version = NULL");
-    assertThatThrownBy(() -> write(c -> VERSIONS.higher(c, 1, 1, Map.of()))).hasMessageContaining("version is NULL");
+    assertThatThrownBy(() -> write(c -> VERSIONS.higher(c, 1, 1, Map.of())))
+        .hasMessageContaining("version is NULL");
     assertThat(db.queryStrings("SELECT id FROM payments")).isEmpty();
   }
 
@@ -74,7 +93,7 @@ class GuardTest extends GuardFixture {
     }
     assertThat(verdicts).containsExactly(APPLIED, DUPLICATE, STALE);
     assertThat(column("note")).containsExactly("v2", "v9");
-    assertThat((Verdict) write(c -> VERSIONS.next(c, 3, 1, Map.of()))).isEqualTo(NO_SUCH_ROW);
+    assertThat(this.<Verdict>write(c -> VERSIONS.next(c, 3, 1, Map.of()))).isEqualTo(NO_SUCH_ROW);
   }
 
   @Test
@@ -90,12 +109,15 @@ class GuardTest extends GuardFixture {
   @Test
   void stateMachineSaysWhyItMissed() throws SQLException {
     List<Verdict> verdicts = new ArrayList<>();
-    for (String to : List.of("UNPAID", "SHIPPED", "PAID", "PAID", "SHIPPED", "PAID", "CANCELLED", "COMPLETED")) {
+    for (String to :
+        List.of("UNPAID", "SHIPPED", "PAID", "PAID", "SHIPPED", "PAID", "CANCELLED", "COMPLETED")) {
       verdicts.add(write(c -> STATES.move(c, 1, to, Map.of("note", to))));
     }
-    assertThat(verdicts).containsExactly(DUPLICATE, TOO_EARLY, APPLIED, DUPLICATE, APPLIED, STALE, APPLIED, NOT_ALLOWED);
+    assertThat(verdicts)
+        .containsExactly(
+            DUPLICATE, TOO_EARLY, APPLIED, DUPLICATE, APPLIED, STALE, APPLIED, NOT_ALLOWED);
     assertThat(column("note")).containsExactly("CANCELLED", null);
-    assertThat((Verdict) write(c -> STATES.move(c, 3, "PAID"))).isEqualTo(NO_SUCH_ROW);
+    assertThat(this.<Verdict>write(c -> STATES.move(c, 3, "PAID"))).isEqualTo(NO_SUCH_ROW);
   }
 
   @Test
@@ -104,11 +126,22 @@ class GuardTest extends GuardFixture {
     queue.sink("q").send(Stream.of("SHIPPED", "PAID").map(Envelope::of).toList());
     try (JdbcInbox inbox = JdbcInbox.builder(pool, Ids.uuidV7()).build();
         Processor processor =
-            Processor.builder("p", queue.source("q")).key(Keys.messageId()).each(inbox, (c, message) -> STATES.move(c, 1, message.text()).orThrow())
-                .parkIn(queue).maxAttempts(1).backoff(Duration.ofMillis(5), Duration.ofMillis(20)).build().start()) {
+            Processor.builder("p", queue.source("q"))
+                .key(Keys.messageId())
+                .each(inbox, (c, message) -> STATES.move(c, 1, message.text()).orThrow())
+                .parkIn(queue)
+                .maxAttempts(1)
+                .backoff(Duration.ofMillis(5), Duration.ofMillis(20))
+                .build()
+                .start()) {
       Patience.patiently().until(() -> column("status").contains("SHIPPED"));
       queue.sink("q").send(Stream.of("COMPLETED", "CANCELLED").map(Envelope::of).toList());
-      Patience.patiently().untilAsserted(() -> assertThat(queue.deadLetters("p").list(0, 9)).extracting(l -> l.envelope().text()).containsExactly("CANCELLED"));
+      Patience.patiently()
+          .untilAsserted(
+              () ->
+                  assertThat(queue.deadLetters("p").list(0, 9))
+                      .extracting(l -> l.envelope().text())
+                      .containsExactly("CANCELLED"));
     }
   }
 
@@ -120,20 +153,39 @@ class GuardTest extends GuardFixture {
         c.setAutoCommit(autoCommit);
         assertThat(
                 List.of(
-                    LEDGER.post(c, "in", "a", 10), LEDGER.post(c, "in", "a", 10), LEDGER.post(c, "much", "a", -11), LEDGER.post(c, "out", "a", -7),
-                    LEDGER.post(c, "out", "a", -7), LEDGER.post(c, "zero", "a", 0), LEDGER.post(c, "x", "nobody", 1), LEDGER.toggle(c, "x", "nobody", 1, true)))
-            .containsExactly(APPLIED, DUPLICATE, NOT_ALLOWED, APPLIED, DUPLICATE, APPLIED, NO_SUCH_ROW, NO_SUCH_ROW);
-        assertThatThrownBy(() -> LEDGER.post(c, "in", "a", 11)).isInstanceOf(ConflictException.class);
-        assertThatThrownBy(() -> LEDGER.post(c, "in", "b", 10)).isInstanceOf(ConflictException.class);
-        assertThatThrownBy(() -> LEDGER.post(c, null, "b", 10)).isInstanceOf(IllegalArgumentException.class);
+                    LEDGER.post(c, "in", "a", 10),
+                    LEDGER.post(c, "in", "a", 10),
+                    LEDGER.post(c, "much", "a", -11),
+                    LEDGER.post(c, "out", "a", -7),
+                    LEDGER.post(c, "out", "a", -7),
+                    LEDGER.post(c, "zero", "a", 0),
+                    LEDGER.post(c, "x", "nobody", 1),
+                    LEDGER.toggle(c, "x", "nobody", 1, true)))
+            .containsExactly(
+                APPLIED,
+                DUPLICATE,
+                NOT_ALLOWED,
+                APPLIED,
+                DUPLICATE,
+                APPLIED,
+                NO_SUCH_ROW,
+                NO_SUCH_ROW);
+        assertThatThrownBy(() -> LEDGER.post(c, "in", "a", 11))
+            .isInstanceOf(ConflictException.class);
+        assertThatThrownBy(() -> LEDGER.post(c, "in", "b", 10))
+            .isInstanceOf(ConflictException.class);
+        assertThatThrownBy(() -> LEDGER.post(c, null, "b", 10))
+            .isInstanceOf(IllegalArgumentException.class);
         assertThat(c.getAutoCommit()).isEqualTo(autoCommit);
         c.setAutoCommit(true);
       }
       assertThat(totals()).containsExactly("3", "0");
-      assertThat(db.queryStrings("SELECT id FROM entries")).containsExactlyInAnyOrder("in", "out", "zero");
+      assertThat(db.queryStrings("SELECT id FROM entries"))
+          .containsExactlyInAnyOrder("in", "out", "zero");
     }
     assertThat(write(LEDGER::mismatches)).isEmpty();
-    db.execute("UPDATE totals SET total = 1 WHERE id = 'b'", "DELETE FROM entries WHERE id = 'out'");
+    db.execute(
+        "UPDATE totals SET total = 1 WHERE id = 'b'", "DELETE FROM entries WHERE id = 'out'");
     assertThat(write(LEDGER::mismatches)).containsExactly("a", "b");
   }
 
@@ -143,7 +195,12 @@ class GuardTest extends GuardFixture {
     try (Connection old = pool.getConnection()) {
       old.setAutoCommit(engine == Engine.SQLITE);
       assertThat(LEDGER.mismatches(old)).isEmpty();
-      write(c -> List.of(STATES.move(c, 1, "PAID"), PAYMENTS.insert(c, Map.of("id", "a")), LEDGER.post(c, "in", "a", 1)));
+      write(
+          c ->
+              List.of(
+                  STATES.move(c, 1, "PAID"),
+                  PAYMENTS.insert(c, Map.of("id", "a")),
+                  LEDGER.post(c, "in", "a", 1)));
       assertThat(STATES.move(old, 1, "PAID")).isEqualTo(DUPLICATE);
       assertThat(PAYMENTS.insert(old, Map.of("id", "a"))).isEqualTo(Outcome.DUPLICATE);
       assertThat(LEDGER.post(old, "in", "a", 1)).isEqualTo(DUPLICATE);

@@ -1,5 +1,4 @@
 package dev.onceward.jdbc;
-import dev.onceward.testservers.Threads;
 
 import static dev.onceward.Outcome.APPLIED;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -13,6 +12,7 @@ import dev.onceward.MessageEffect;
 import dev.onceward.OncewardException;
 import dev.onceward.Outcome;
 import dev.onceward.testservers.Engine;
+import dev.onceward.testservers.Threads;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Savepoint;

@@ -1,14 +1,12 @@
 package dev.onceward.jdbc;
 
-
-import dev.onceward.testservers.Threads;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.onceward.Envelope;
 import dev.onceward.Key;
+import dev.onceward.testservers.Threads;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;

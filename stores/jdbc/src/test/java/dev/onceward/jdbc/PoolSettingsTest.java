@@ -1,5 +1,4 @@
 package dev.onceward.jdbc;
-import dev.onceward.testservers.Threads;
 
 import static dev.onceward.Outcome.APPLIED;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -11,6 +10,7 @@ import dev.onceward.Codec;
 import dev.onceward.ConflictException;
 import dev.onceward.Key;
 import dev.onceward.Outcome;
+import dev.onceward.testservers.Threads;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;

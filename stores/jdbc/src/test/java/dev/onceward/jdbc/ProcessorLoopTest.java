@@ -1,5 +1,4 @@
 package dev.onceward.jdbc;
-import dev.onceward.testservers.Threads;
 
 import static dev.onceward.jdbc.SourceFixture.idOf;
 import static dev.onceward.jdbc.SourceFixture.message;
@@ -18,6 +17,7 @@ import dev.onceward.internal.queue.NamedQueue;
 import dev.onceward.internal.queue.NewEntry;
 import dev.onceward.internal.queue.Standing;
 import dev.onceward.internal.queue.StoreQueue;
+import dev.onceward.testservers.Threads;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -1,14 +1,13 @@
 package dev.onceward.jdbc;
 
-import dev.onceward.jdbc.internal.SqlQueueStore;
-import org.junit.jupiter.params.ParameterizedClass;
 import dev.onceward.internal.queue.QueueStore;
+import dev.onceward.jdbc.internal.Database;
+import dev.onceward.jdbc.internal.SqlQueueStore;
 import dev.onceward.storecontract.QueueContract;
 import java.util.HashMap;
 import java.util.Map;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.EnumSource;
-
-import dev.onceward.jdbc.internal.Database;
 
 @ParameterizedClass(name = "{0}")
 @EnumSource(Target.class)
@@ -16,6 +15,11 @@ class QueueStoreTest extends QueueContract {
   private static final Map<Target, QueueStore> STORES = new HashMap<>();
 
   QueueStoreTest(Target target) {
-    super(STORES.computeIfAbsent(target, same -> new SqlQueueStore(Database.open(target.database().pool(4), JdbcSchema.DEFAULT_PREFIX, true))));
+    super(
+        STORES.computeIfAbsent(
+            target,
+            same ->
+                new SqlQueueStore(
+                    Database.open(target.database().pool(4), JdbcSchema.DEFAULT_PREFIX, true))));
   }
 }

@@ -1,8 +1,5 @@
 package dev.onceward.jdbc;
 
-
-import dev.onceward.testservers.Threads;
-
 import static java.util.stream.Collectors.groupingBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -11,6 +8,7 @@ import dev.onceward.Letter;
 import dev.onceward.Processor;
 import dev.onceward.Sink;
 import dev.onceward.UnavailableException;
+import dev.onceward.testservers.Threads;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -1,10 +1,8 @@
 package dev.onceward.jdbc;
 
-
-import dev.onceward.testservers.Threads;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.onceward.testservers.Threads;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -1,5 +1,4 @@
 package dev.onceward.jdbc;
-import dev.onceward.testservers.Threads;
 
 import static dev.onceward.Outcome.APPLIED;
 import static dev.onceward.Outcome.DUPLICATE;
@@ -11,6 +10,7 @@ import dev.onceward.OncewardException;
 import dev.onceward.Outcome;
 import dev.onceward.testservers.Database;
 import dev.onceward.testservers.Engine;
+import dev.onceward.testservers.Threads;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.List;

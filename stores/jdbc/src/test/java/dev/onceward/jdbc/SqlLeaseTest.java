@@ -1,25 +1,24 @@
 package dev.onceward.jdbc;
-import dev.onceward.storecontract.SideBySide;
 
-import java.util.List;
-import javax.sql.DataSource;
-import org.junit.jupiter.api.Test;
-import dev.onceward.Key;
-import java.util.concurrent.ConcurrentHashMap;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.util.concurrent.CopyOnWriteArrayList;
-import org.junit.jupiter.params.ParameterizedClass;
-import dev.onceward.LeasedInbox;
-import com.zaxxer.hikari.HikariDataSource;
-import java.util.Map;
-import dev.onceward.LeaseStore;
-import dev.onceward.testservers.Engine;
-import dev.onceward.testservers.Threads;
 import static dev.onceward.storecontract.LeaseContract.keys;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.zaxxer.hikari.HikariDataSource;
+import dev.onceward.Key;
+import dev.onceward.LeaseStore;
+import dev.onceward.LeasedInbox;
 import dev.onceward.storecontract.SharedLeaseContract;
+import dev.onceward.storecontract.SideBySide;
 import dev.onceward.testservers.Database;
+import dev.onceward.testservers.Engine;
+import dev.onceward.testservers.Threads;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import javax.sql.DataSource;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 
 @ParameterizedClass(name = "{0}")
 @EnumSource
@@ -47,22 +46,29 @@ class SqlLeaseTest extends SharedLeaseContract {
   @SideBySide
   void outcomesAreTheSameWhenSerializableWithAutocommitOff() throws Exception {
     DataSource strict =
-        database().pool(
+        database()
+            .pool(
                 config -> {
                   config.setMaximumPoolSize(engine == Engine.SQLITE ? 1 : 3);
                   config.setAutoCommit(false);
                   config.setTransactionIsolation("TRANSACTION_SERIALIZABLE");
                 });
     List<Key> ran = new CopyOnWriteArrayList<>();
-    try (LeasedInbox inbox = LeasedInbox.builder(JdbcLeaseStore.builder(strict).build(), scope).build()) {
-      Threads.race(4, thread -> () -> dev.onceward.storecontract.Consumers.settleAll(inbox, 20, thread, ran::add));
+    try (LeasedInbox inbox =
+        LeasedInbox.builder(JdbcLeaseStore.builder(strict).build(), scope).build()) {
+      Threads.race(
+          4,
+          thread ->
+              () -> dev.onceward.storecontract.Consumers.settleAll(inbox, 20, thread, ran::add));
     }
     assertThat(ran).containsExactlyInAnyOrderElementsOf(keys(0, 20));
   }
 
   @Override
   protected LeaseStore store() {
-    return STORES.computeIfAbsent(engine, same -> JdbcLeaseStore.builder(database().pool(engine == Engine.SQLITE ? 1 : 24)).build());
+    return STORES.computeIfAbsent(
+        engine,
+        same -> JdbcLeaseStore.builder(database().pool(engine == Engine.SQLITE ? 1 : 24)).build());
   }
 
   @Override

@@ -1,5 +1,4 @@
 package dev.onceward.jdbc;
-import dev.onceward.testservers.Threads;
 
 import static dev.onceward.Outcome.APPLIED;
 import static dev.onceward.Outcome.DUPLICATE;
@@ -9,6 +8,7 @@ import static org.assertj.core.api.Assertions.within;
 import static org.awaitility.Awaitility.await;
 
 import dev.onceward.Key;
+import dev.onceward.testservers.Threads;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;

@@ -1,5 +1,4 @@
 package dev.onceward.jdbc;
-import dev.onceward.testservers.Threads;
 
 import static dev.onceward.Outcome.APPLIED;
 import static dev.onceward.Outcome.DUPLICATE;
@@ -12,6 +11,7 @@ import dev.onceward.Codec;
 import dev.onceward.ConflictException;
 import dev.onceward.Outcome;
 import dev.onceward.Reply;
+import dev.onceward.testservers.Threads;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

@@ -24,7 +24,9 @@ public interface RedisCounter {
     REFUSED
   }
 
-  /** Adds {@code amount}, once for {@code key}. These keys are apart from those of {@link #take}. */
+  /**
+   * Adds {@code amount}, once for {@code key}. These keys are apart from those of {@link #take}.
+   */
   Outcome add(Key key, long amount);
 
   /** Takes {@code amount} if that much is there, once for {@code key}. */

@@ -1,31 +1,29 @@
 package dev.onceward.redis;
 
-import dev.onceward.redis.internal.ScriptedCounter;
-import dev.onceward.internal.lease.LeaseLocks;
 import dev.onceward.DurableQueue;
-import dev.onceward.internal.queue.StoreQueue;
-import dev.onceward.redis.internal.RedisQueueStore;
-import dev.onceward.Locks;
-
-import dev.onceward.redis.internal.Link;
-import org.slf4j.Logger;
-import java.util.function.Function;
-import dev.onceward.redis.internal.Links;
-import dev.onceward.redis.internal.RedisLeases;
-import java.util.Objects;
-import dev.onceward.redis.internal.Layout;
-import java.util.List;
 import dev.onceward.LeaseStore;
-import org.slf4j.LoggerFactory;
-import java.time.Duration;
-import dev.onceward.redis.internal.Risks;
-import org.jspecify.annotations.Nullable;
+import dev.onceward.Locks;
 import dev.onceward.internal.Durations;
+import dev.onceward.internal.lease.LeaseLocks;
+import dev.onceward.internal.queue.StoreQueue;
+import dev.onceward.redis.internal.Layout;
+import dev.onceward.redis.internal.Link;
+import dev.onceward.redis.internal.Links;
 import dev.onceward.redis.internal.Redis;
-
+import dev.onceward.redis.internal.RedisLeases;
+import dev.onceward.redis.internal.RedisQueueStore;
+import dev.onceward.redis.internal.Risks;
+import dev.onceward.redis.internal.ScriptedCounter;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.cluster.RedisClusterClient;
+import java.time.Duration;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * A connection to Redis or Valkey, for leased inboxes and all else that Onceward keeps there.
@@ -44,13 +42,13 @@ public final class RedisStore implements LeaseStore, AutoCloseable {
   private final Redis redis;
   private final @Nullable Long expectedKeys;
   private final List<String> warnings;
-private final DurableQueue queue;
+  private final DurableQueue queue;
 
   private RedisStore(Redis redis, @Nullable Long expectedKeys) {
     this.redis = redis;
     this.expectedKeys = expectedKeys;
     this.queue = new StoreQueue(new RedisQueueStore(redis));
-this.warnings = Risks.of(redis);
+    this.warnings = Risks.of(redis);
     warnings.forEach(log::warn);
   }
 
@@ -93,16 +91,24 @@ this.warnings = Risks.of(redis);
   }
 
   /** Returns the queue for retries, dead letters and the embedded broker. It has no outbox. */
-  public DurableQueue queue() { return queue; }
+  public DurableQueue queue() {
+    return queue;
+  }
 
   /** Returns the counter {@code name}, which remembers its keys for 7 days. */
-  public RedisCounter counter(String name) { return counter(name, Duration.ofDays(7)); }
+  public RedisCounter counter(String name) {
+    return counter(name, Duration.ofDays(7));
+  }
 
   /** Returns the counter {@code name}, which remembers its keys for {@code retention}. */
-  public RedisCounter counter(String name, Duration retention) { return new ScriptedCounter(redis, name, retention); }
+  public RedisCounter counter(String name, Duration retention) {
+    return new ScriptedCounter(redis, name, retention);
+  }
 
   /** Returns locks that outlive a dead holder by up to 30 seconds. */
-  public Locks locks() { return locks(Duration.ofSeconds(30)); }
+  public Locks locks() {
+    return locks(Duration.ofSeconds(30));
+  }
 
   /** Returns locks that outlive a dead holder by up to {@code lease}. A live one renews them. */
   public Locks locks(Duration lease) {
@@ -154,7 +160,8 @@ this.warnings = Risks.of(redis);
      */
     public Builder expectedKeys(long keys) {
       if (keys < 1 || keys > MAX_EXPECTED_KEYS) {
-        throw new IllegalArgumentException("The expected keys must be from 1 to 10 billion, but are " + keys + ".");
+        throw new IllegalArgumentException(
+            "The expected keys must be from 1 to 10 billion, but are " + keys + ".");
       }
       this.expectedKeys = keys;
       return this;

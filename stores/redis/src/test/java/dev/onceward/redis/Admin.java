@@ -1,7 +1,6 @@
 package dev.onceward.redis;
 
 import dev.onceward.testservers.RedisServer;
-
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.api.sync.RedisCommands;

@@ -1,4 +1,5 @@
 package dev.onceward.redis;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import org.junit.jupiter.api.AfterAll;

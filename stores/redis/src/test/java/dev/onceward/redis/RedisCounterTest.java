@@ -1,31 +1,31 @@
 package dev.onceward.redis;
 
-import org.junit.jupiter.params.provider.MethodSource;
-import java.util.List;
-import org.junit.jupiter.api.Test;
-import java.util.Set;
-import dev.onceward.testservers.Loopback;
-import java.util.stream.Stream;
-import dev.onceward.Key;
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.Queue;
-import dev.onceward.testservers.RedisServer;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.onceward.ConflictException;
-import dev.onceward.TooEarlyException;
-import java.time.Duration;
-import dev.onceward.testservers.TcpProxy;
-import java.util.Random;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import dev.onceward.testservers.Threads;
-import dev.onceward.Ids;
-
-import dev.onceward.redis.RedisCounter.Take;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static dev.onceward.Outcome.APPLIED;
 import static dev.onceward.Outcome.DUPLICATE;
 import static dev.onceward.testservers.Patience.patiently;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.onceward.ConflictException;
+import dev.onceward.Ids;
+import dev.onceward.Key;
+import dev.onceward.TooEarlyException;
+import dev.onceward.redis.RedisCounter.Take;
+import dev.onceward.testservers.Loopback;
+import dev.onceward.testservers.RedisServer;
+import dev.onceward.testservers.TcpProxy;
+import dev.onceward.testservers.Threads;
+import java.time.Duration;
+import java.util.List;
+import java.util.Queue;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 class RedisCounterTest {
   private static final Key ORDER = Key.of("order");
@@ -35,7 +35,8 @@ class RedisCounterTest {
   private final RedisCounter stock = STORE.counter(name);
 
   static Stream<String> servers() {
-    return Stream.of(RedisServer.shared().url(), RedisServer.sharedValkey().url(), Cluster.shared().url());
+    return Stream.of(
+        RedisServer.shared().url(), RedisServer.sharedValkey().url(), Cluster.shared().url());
   }
 
   @ParameterizedTest
@@ -70,7 +71,8 @@ class RedisCounterTest {
     assertThatThrownBy(() -> stock.giveBack(ORDER)).isInstanceOf(TooEarlyException.class);
     assertThat(stock.take(ORDER, 3)).isEqualTo(Take.TAKEN);
     assertThat(stock.value()).isEqualTo(2);
-    assertThat(List.of(stock.giveBack(ORDER), stock.giveBack(ORDER))).containsExactly(APPLIED, DUPLICATE);
+    assertThat(List.of(stock.giveBack(ORDER), stock.giveBack(ORDER)))
+        .containsExactly(APPLIED, DUPLICATE);
     assertThat(stock.take(ORDER, 3)).isEqualTo(Take.DUPLICATE);
     assertThat(stock.value()).isEqualTo(5);
   }
@@ -90,7 +92,8 @@ class RedisCounterTest {
     stock.take(ORDER, 1);
     assertThatThrownBy(() -> stock.add(ORDER, 6)).isInstanceOf(ConflictException.class);
     assertThatThrownBy(() -> stock.take(ORDER, 2)).isInstanceOf(ConflictException.class);
-    assertThatThrownBy(() -> stock.take(Key.of(1), -1)).isInstanceOf(IllegalArgumentException.class);
+    assertThatThrownBy(() -> stock.take(Key.of(1), -1))
+        .isInstanceOf(IllegalArgumentException.class);
     assertThat(stock.value()).isEqualTo(4);
   }
 

@@ -1,37 +1,34 @@
 package dev.onceward.redis;
-import dev.onceward.storecontract.SideBySide;
 
-import dev.onceward.UnavailableException;
-import dev.onceward.Key;
-import dev.onceward.Effect;
-import java.util.List;
-import dev.onceward.internal.Text;
-import java.util.concurrent.Future;
-import dev.onceward.LeasedInbox;
-import java.time.Duration;
-import java.util.concurrent.CopyOnWriteArrayList;
-import dev.onceward.testservers.Loopback;
-import dev.onceward.Lease;
-import org.junit.jupiter.api.parallel.Execution;
-import dev.onceward.storecontract.Running;
-import org.junit.jupiter.api.parallel.ExecutionMode;
-import dev.onceward.testservers.TcpProxy;
-import org.junit.jupiter.api.Test;
-import dev.onceward.testservers.RedisServer;
-import dev.onceward.Outcome;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static dev.onceward.Outcome.APPLIED;
 import static dev.onceward.Outcome.DUPLICATE;
-import static dev.onceward.testservers.Patience.patiently;
 import static dev.onceward.storecontract.LeaseContract.keys;
+import static dev.onceward.testservers.Patience.patiently;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.onceward.Effect;
+import dev.onceward.Key;
+import dev.onceward.Lease;
+import dev.onceward.LeasedInbox;
+import dev.onceward.Outcome;
+import dev.onceward.UnavailableException;
+import dev.onceward.internal.Text;
+import dev.onceward.storecontract.Running;
+import dev.onceward.storecontract.SideBySide;
+import dev.onceward.testservers.Loopback;
+import dev.onceward.testservers.RedisServer;
+import dev.onceward.testservers.TcpProxy;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.api.sync.RedisCommands;
 import io.lettuce.core.cluster.RedisClusterClient;
 import io.lettuce.core.sentinel.api.sync.RedisSentinelCommands;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.Future;
 
 class RedisFaultsTest {
   private static final Key KEY = Key.of("k");
@@ -47,12 +44,14 @@ class RedisFaultsTest {
       LeasedInbox inbox = LeasedInbox.builder(store, "s").build();
       inbox.once(Key.of("loads the scripts"), effect);
       proxy.cutAtNextRequest(TcpProxy.Moment.AFTER);
-      assertThat(inbox.once(KEY, lease -> proxy.cutAtNextRequest(TcpProxy.Moment.AFTER))).isEqualTo(APPLIED);
+      assertThat(inbox.once(KEY, lease -> proxy.cutAtNextRequest(TcpProxy.Moment.AFTER)))
+          .isEqualTo(APPLIED);
       assertThat(proxy.cuts()).isEqualTo(2);
 
       RedisCommands<String, String> admin = Admin.of(server);
       admin.scriptFlush();
-      assertThat(inbox.onceEach(keys(0, 99), key -> key, (lease, key) -> admin.scriptFlush())).containsOnly(APPLIED);
+      assertThat(inbox.onceEach(keys(0, 99), key -> key, (lease, key) -> admin.scriptFlush()))
+          .containsOnly(APPLIED);
       assertThat(inbox.once(KEY, effect)).isEqualTo(DUPLICATE);
     }
   }
@@ -60,18 +59,22 @@ class RedisFaultsTest {
   @SideBySide
   void restartAfterTheEffectDoesNotRepeatIt() throws Exception {
     try (RedisServer server = RedisServer.start();
-        RedisStore store = RedisStore.builder(server.url()).timeout(Duration.ofSeconds(2)).build()) {
+        RedisStore store =
+            RedisStore.builder(server.url()).timeout(Duration.ofSeconds(2)).build()) {
       LeasedInbox inbox = LeasedInbox.builder(store, "s").lease(Duration.ofMinutes(2)).build();
       try (Running running = new Running(inbox, KEY)) {
         server.process().kill();
         Future<Outcome> outcome = running.end(true);
-        assertThatExceptionOfType(UnavailableException.class).isThrownBy(() -> inbox.once(Key.of(1), effect));
+        assertThatExceptionOfType(UnavailableException.class)
+            .isThrownBy(() -> inbox.once(Key.of(1), effect));
         assertThatExceptionOfType(UnavailableException.class).isThrownBy(() -> inbox.lookup(KEY));
         server.process().restart();
         assertThat(outcome.get()).isEqualTo(APPLIED);
       }
       assertThat(inbox.once(KEY, effect)).isEqualTo(DUPLICATE);
-      assertThat(inbox.once(Key.of(1), effect)).as("a claim that timed out is not sent later").isEqualTo(APPLIED);
+      assertThat(inbox.once(Key.of(1), effect))
+          .as("a claim that timed out is not sent later")
+          .isEqualTo(APPLIED);
     }
   }
 
@@ -94,17 +97,22 @@ class RedisFaultsTest {
         RedisStore store = RedisStore.connect(server.url())) {
       LeasedInbox inbox = LeasedInbox.builder(store, "s").build();
       Admin.of(server).configSet("maxmemory", "1");
-      assertThatExceptionOfType(UnavailableException.class).isThrownBy(() -> inbox.once(KEY, effect));
+      assertThatExceptionOfType(UnavailableException.class)
+          .isThrownBy(() -> inbox.once(KEY, effect));
       assertThat(tokens).isEmpty();
     }
   }
 
   @SideBySide
   void settingsThatMakeRedisForgetAreWarnedOf() {
-    try (RedisServer careless = RedisServer.start("maxmemory-policy volatile-lru", "appendonly no");
+    try (RedisServer careless =
+            RedisServer.start("maxmemory-policy volatile-lru", "appendonly no");
         RedisStore store = RedisStore.connect(careless.url());
         RedisStore safe = RedisStore.connect(RedisServer.shared().url())) {
-      assertThat(store.warnings()).satisfiesExactly(w -> assertThat(w).contains("volatile-lru", "noeviction"), w -> assertThat(w).contains("appendonly"));
+      assertThat(store.warnings())
+          .satisfiesExactly(
+              w -> assertThat(w).contains("volatile-lru", "noeviction"),
+              w -> assertThat(w).contains("appendonly"));
       assertThat(safe.warnings()).isEmpty();
     }
   }
@@ -112,7 +120,8 @@ class RedisFaultsTest {
   @SideBySide
   void whatReplicasConfirmedSurvivesASentinelFailover() throws Exception {
     try (RedisServer primary = RedisServer.start();
-        RedisServer replica = RedisServer.start("replicaof " + Loopback.HOST + " " + primary.port())) {
+        RedisServer replica =
+            RedisServer.start("replicaof " + Loopback.HOST + " " + primary.port())) {
       RedisCommands<String, String> admin = Admin.of(primary);
       patiently().until(() -> admin.info("replication").contains("state=online"));
       try (RedisStore unwaiting = RedisStore.connect(primary.url())) {
@@ -120,24 +129,39 @@ class RedisFaultsTest {
       }
       try (RedisServer sentinel = primary.watchedAs("main");
           RedisStore store =
-              RedisStore.builder("redis-sentinel://" + Loopback.HOST + ":" + sentinel.port() + "#main").waitForReplicas(1).timeout(Duration.ofSeconds(6)).build()) {
-        RedisSentinelCommands<String, String> watcher = Admin.CLIENT.connectSentinel(RedisURI.create(sentinel.url())).sync();
-        patiently().until(() -> watcher.replicas("main").stream().anyMatch(r -> "ok".equals(r.get("master-link-status"))));
+              RedisStore.builder(
+                      "redis-sentinel://" + Loopback.HOST + ":" + sentinel.port() + "#main")
+                  .waitForReplicas(1)
+                  .timeout(Duration.ofSeconds(6))
+                  .build()) {
+        RedisSentinelCommands<String, String> watcher =
+            Admin.CLIENT.connectSentinel(RedisURI.create(sentinel.url())).sync();
+        patiently()
+            .until(
+                () ->
+                    watcher.replicas("main").stream()
+                        .anyMatch(r -> "ok".equals(r.get("master-link-status"))));
         LeasedInbox inbox = LeasedInbox.builder(store, "s").lease(Duration.ofMinutes(2)).build();
-        patiently().ignoreExceptions().until(() -> inbox.onceEach(keys(0, 50), key -> key, (lease, key) -> {}).size() == 50);
+        patiently()
+            .ignoreExceptions()
+            .until(() -> inbox.onceEach(keys(0, 50), key -> key, (lease, key) -> {}).size() == 50);
 
         try (Running running = new Running(inbox, KEY)) {
           primary.process().kill();
           RedisCommands<String, String> promoted = Admin.of(replica);
-          patiently().ignoreExceptions().until(() -> promoted.info("replication").contains("role:master"));
+          patiently()
+              .ignoreExceptions()
+              .until(() -> promoted.info("replication").contains("role:master"));
           patiently().ignoreExceptions().until(() -> inbox.lookup(Key.of(0)).isPresent());
           assertThatExceptionOfType(UnavailableException.class)
               .as("not even a duplicate is confirmed without a replica")
               .isThrownBy(() -> inbox.once(Key.of(0), effect))
               .withMessageContaining("0 of 1 replicas");
-          try (RedisServer spare = RedisServer.start("replicaof " + Loopback.HOST + " " + replica.port())) {
+          try (RedisServer spare =
+              RedisServer.start("replicaof " + Loopback.HOST + " " + replica.port())) {
             assertThat(running.end(true).get()).isEqualTo(APPLIED);
-            assertThat(inbox.onceEach(keys(0, 50), key -> key, (lease, key) -> {})).containsOnly(DUPLICATE);
+            assertThat(inbox.onceEach(keys(0, 50), key -> key, (lease, key) -> {}))
+                .containsOnly(DUPLICATE);
           }
         }
       }
@@ -152,13 +176,18 @@ class RedisFaultsTest {
       assertThatThrownBy(() -> RedisStore.connect("redis://:hunter2@" + at))
           .hasMessageContainingAll(at, "password")
           .satisfies(e -> assertThat(Text.describe(e)).doesNotContain("hunter2"));
-      assertThatThrownBy(() -> RedisStore.connect("redis://" + at)).hasMessageContaining("password");
+      assertThatThrownBy(() -> RedisStore.connect("redis://" + at))
+          .hasMessageContaining("password");
     }
     assertThatExceptionOfType(UnavailableException.class)
-        .isThrownBy(() -> RedisStore.connect("redis://:hunter2@" + Loopback.HOST + ":" + Loopback.freePort()))
+        .isThrownBy(
+            () ->
+                RedisStore.connect("redis://:hunter2@" + Loopback.HOST + ":" + Loopback.freePort()))
         .withMessageContaining("unreachable")
         .satisfies(e -> assertThat(Text.describe(e)).doesNotContain("hunter2"));
-    assertThatThrownBy(() -> RedisStore.builder("redis://:hunter2 @x")).hasMessageContaining("malformed").hasNoCause();
+    assertThatThrownBy(() -> RedisStore.builder("redis://:hunter2 @x"))
+        .hasMessageContaining("malformed")
+        .hasNoCause();
   }
 
   @SideBySide
@@ -166,9 +195,11 @@ class RedisFaultsTest {
     try (RedisClient single = RedisClient.create(RedisServer.shared().url());
         RedisClusterClient cluster = RedisClusterClient.create(Cluster.shared().url())) {
       for (Outcome expected : List.of(APPLIED, DUPLICATE)) {
-        for (RedisStore.Builder builder : List.of(RedisStore.builder(single), RedisStore.builder(cluster))) {
+        for (RedisStore.Builder builder :
+            List.of(RedisStore.builder(single), RedisStore.builder(cluster))) {
           try (RedisStore store = builder.keyPrefix("own:").build()) {
-            assertThat(LeasedInbox.builder(store, "s").build().once(KEY, effect)).isEqualTo(expected);
+            assertThat(LeasedInbox.builder(store, "s").build().once(KEY, effect))
+                .isEqualTo(expected);
           }
         }
       }

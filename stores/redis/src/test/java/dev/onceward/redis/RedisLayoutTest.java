@@ -1,36 +1,35 @@
 package dev.onceward.redis;
-import dev.onceward.storecontract.SideBySide;
 
-import org.junit.jupiter.api.parallel.Execution;
-import java.util.Map;
-import org.junit.jupiter.api.parallel.ExecutionMode;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.AfterEach;
-import java.nio.charset.StandardCharsets;
-import dev.onceward.LeasedInbox;
-import java.util.concurrent.atomic.AtomicInteger;
-import dev.onceward.Key;
-import java.time.Duration;
-import dev.onceward.Codec;
-import java.util.HexFormat;
-import dev.onceward.testservers.RedisServer;
-import java.util.List;
-import dev.onceward.Outcome;
+import static dev.onceward.Outcome.DUPLICATE;
+import static dev.onceward.storecontract.LeaseContract.keys;
+import static dev.onceward.testservers.Patience.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static dev.onceward.Outcome.DUPLICATE;
-import static dev.onceward.testservers.Patience.patiently;
-import static dev.onceward.storecontract.LeaseContract.keys;
 
+import dev.onceward.Codec;
+import dev.onceward.Key;
+import dev.onceward.LeasedInbox;
+import dev.onceward.Outcome;
+import dev.onceward.storecontract.SideBySide;
+import dev.onceward.testservers.RedisServer;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.api.sync.RedisCommands;
 import io.lettuce.core.codec.StringCodec;
+import java.nio.charset.StandardCharsets;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.AfterEach;
 
 class RedisLayoutTest {
   private final RedisServer server = RedisServer.start();
   private final RedisStore store = RedisStore.builder(server.url()).expectedKeys(1000).build();
   private final RedisCommands<String, String> admin =
-      Admin.CLIENT.connect(new StringCodec(StandardCharsets.ISO_8859_1), RedisURI.create(server.url())).sync();
+      Admin.CLIENT
+          .connect(new StringCodec(StandardCharsets.ISO_8859_1), RedisURI.create(server.url()))
+          .sync();
 
   @AfterEach
   void close() {
@@ -44,18 +43,25 @@ class RedisLayoutTest {
     String digest = raw("e3b51909aa113483150590c75863e468");
     String tag = "onceward:{i3:pay+ments}:";
     try (RedisStore usual = RedisStore.connect(server.url())) {
-      LeasedInbox.builder(usual, "pay ments").holdInDoubt().build().call(
-          Key.of("pay-42").withFingerprint(new byte[0]),
-          Codec.string(),
-          lease -> {
-            assertThat(admin.get(tag + "l:" + digest)).matches("\\w+ " + lease.token());
-            assertThat(admin.hget(tag + "holds", digest)).matches("\\w+ 000604800 e3b0c44298fc1c149afbf4c8996fb924 \npay-42");
-            return "ok";
-          });
+      LeasedInbox.builder(usual, "pay ments")
+          .holdInDoubt()
+          .build()
+          .call(
+              Key.of("pay-42").withFingerprint(new byte[0]),
+              Codec.string(),
+              lease -> {
+                assertThat(admin.get(tag + "l:" + digest)).matches("\\w+ " + lease.token());
+                assertThat(admin.hget(tag + "holds", digest))
+                    .matches("\\w+ 000604800 e3b0c44298fc1c149afbf4c8996fb924 \npay-42");
+                return "ok";
+              });
     }
-    assertThat(admin.keys("*")).containsExactlyInAnyOrder("onceward:scopes", tag + "meta", tag + "d:359", tag + "r:" + digest);
+    assertThat(admin.keys("*"))
+        .containsExactlyInAnyOrder(
+            "onceward:scopes", tag + "meta", tag + "d:359", tag + "r:" + digest);
     assertThat(admin.hgetall("onceward:scopes")).isEqualTo(Map.of("pay ments", "1 16 977"));
-    assertThat(admin.hget(tag + "d:359", digest).substring(10)).isEqualTo("000604800" + raw("e3b0c44298fc1c149afbf4c8996fb924"));
+    assertThat(admin.hget(tag + "d:359", digest).substring(10))
+        .isEqualTo("000604800" + raw("e3b0c44298fc1c149afbf4c8996fb924"));
     assertThat(admin.get(tag + "r:" + digest)).isEqualTo("\1ok");
   }
 
@@ -66,14 +72,16 @@ class RedisLayoutTest {
     try (RedisStore unsized = RedisStore.connect(server.url());
         RedisStore larger = RedisStore.builder(server.url()).expectedKeys(50_000).build()) {
       assertThat(settle(LeasedInbox.builder(unsized, "s").build(), 0, 200)).containsOnly(DUPLICATE);
-      assertThatThrownBy(() -> LeasedInbox.builder(larger, "s").build()).hasMessageContaining("forget its history");
+      assertThatThrownBy(() -> LeasedInbox.builder(larger, "s").build())
+          .hasMessageContaining("forget its history");
 
       admin.flushall();
       settle(LeasedInbox.builder(larger, "s").build(), 0, 200);
       assertThatThrownBy(() -> settle(first, 0, 200)).hasStackTraceContaining("another size");
     }
     admin.hset("onceward:scopes", "later", "2 64 1");
-    assertThatThrownBy(() -> LeasedInbox.builder(store, "later").build()).hasMessageContaining("cannot read");
+    assertThatThrownBy(() -> LeasedInbox.builder(store, "later").build())
+        .hasMessageContaining("cannot read");
   }
 
   @SideBySide
@@ -81,8 +89,14 @@ class RedisLayoutTest {
     LeasedInbox inbox = LeasedInbox.builder(store, "s").retention(Duration.ofSeconds(1)).build();
     settle(inbox, 0, 1000);
     inbox.call(Key.of("reply"), Codec.string(), lease -> "x");
-    assertThat(admin.keys("*:d:*")).hasSize(16).allSatisfy(hash -> assertThat(admin.objectEncoding(hash)).isEqualTo("listpack"));
-    patiently().untilAsserted(() -> assertThat(admin.keys("*")).allMatch(key -> key.endsWith("meta") || key.endsWith("scopes")));
+    assertThat(admin.keys("*:d:*"))
+        .hasSize(16)
+        .allSatisfy(hash -> assertThat(admin.objectEncoding(hash)).isEqualTo("listpack"));
+    patiently()
+        .untilAsserted(
+            () ->
+                assertThat(admin.keys("*"))
+                    .allMatch(key -> key.endsWith("meta") || key.endsWith("scopes")));
   }
 
   @SideBySide

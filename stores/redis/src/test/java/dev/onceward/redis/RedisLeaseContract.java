@@ -1,11 +1,11 @@
 package dev.onceward.redis;
 
-import java.util.Map;
 import dev.onceward.LeaseStore;
-import java.util.concurrent.ConcurrentHashMap;
+import dev.onceward.storecontract.Consumers;
 import dev.onceward.storecontract.SharedLeaseContract;
 import java.time.Duration;
-import dev.onceward.storecontract.Consumers;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
 
 /** The lease contract on the server at {@link #address}. */
 public abstract class RedisLeaseContract extends SharedLeaseContract {
@@ -21,7 +21,8 @@ public abstract class RedisLeaseContract extends SharedLeaseContract {
 
   @Override
   protected LeaseStore store() {
-    return STORES.computeIfAbsent(address(), url -> RedisStore.builder(url).timeout(Duration.ofMinutes(1)).build());
+    return STORES.computeIfAbsent(
+        address(), url -> RedisStore.builder(url).timeout(Duration.ofMinutes(1)).build());
   }
 
   @Override

@@ -1,9 +1,8 @@
 package dev.onceward.redis;
 
+import dev.onceward.Locks;
 import dev.onceward.storecontract.LockContract;
 import dev.onceward.testservers.RedisServer;
-
-import dev.onceward.Locks;
 
 class RedisLockTest extends LockContract {
   /** Takes a URL. */

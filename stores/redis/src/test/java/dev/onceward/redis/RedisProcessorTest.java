@@ -1,33 +1,33 @@
 package dev.onceward.redis;
 
-import java.util.List;
-import org.junit.jupiter.api.Test;
-import dev.onceward.testservers.Loopback;
-import dev.onceward.Key;
-import dev.onceward.testservers.RedisServer;
-import dev.onceward.Source;
-import java.util.concurrent.CopyOnWriteArrayList;
-import org.junit.jupiter.api.AfterEach;
-import dev.onceward.LeasedInbox;
-import dev.onceward.Envelope;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import dev.onceward.Letter;
-import java.util.Optional;
-import dev.onceward.Processor;
-import dev.onceward.DurableQueue;
-import java.time.Duration;
-import dev.onceward.testservers.TcpProxy;
-
-import io.lettuce.core.api.sync.RedisCommands;
 import static org.assertj.core.api.Assertions.assertThat;
-import static dev.onceward.testservers.Patience.patiently;
+
+import dev.onceward.DurableQueue;
+import dev.onceward.Envelope;
+import dev.onceward.Key;
+import dev.onceward.LeasedInbox;
+import dev.onceward.Letter;
+import dev.onceward.Processor;
+import dev.onceward.Source;
+import dev.onceward.testservers.Loopback;
+import dev.onceward.testservers.RedisServer;
+import dev.onceward.testservers.TcpProxy;
+import io.lettuce.core.api.sync.RedisCommands;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
 
 /** A whole processor with nothing but Redis. */
 class RedisProcessorTest {
   private final RedisServer server = RedisServer.start();
   private final TcpProxy proxy = new TcpProxy(server.port());
-  private final RedisStore store = RedisStore.connect("redis://" + Loopback.HOST + ":" + proxy.port());
+  private final RedisStore store =
+      RedisStore.connect("redis://" + Loopback.HOST + ":" + proxy.port());
   private final DurableQueue queue = store.queue();
 
   @AfterEach
@@ -47,14 +47,19 @@ class RedisProcessorTest {
     server.process().restart();
 
     List<Letter> dead = queue.deadLetters("p").list(0, 9);
-    assertThat(dead).singleElement().extracting(Letter::error, Letter::key).containsExactly("poison", Optional.of("4"));
+    assertThat(dead)
+        .singleElement()
+        .extracting(Letter::error, Letter::key)
+        .containsExactly("poison", Optional.of("4"));
     queue.deadLetters("p").replay(List.of(dead.get(0).id()));
     send(0, 30);
     run(ran, -1);
     assertThat(ran).hasSize(30).doesNotHaveDuplicates();
     assertThat(ran.stream().filter(n -> n % 3 == 1).toList()).isSorted();
     RedisCommands<String, String> admin = Admin.of(server);
-    assertThat(admin.keys("*{q:*")).allMatch(key -> key.contains(":take:") || (key.endsWith(":entries") && admin.hlen(key) == 1));
+    assertThat(admin.keys("*{q:*"))
+        .allMatch(
+            key -> key.contains(":take:") || (key.endsWith(":entries") && admin.hlen(key) == 1));
   }
 
   @Test
@@ -64,13 +69,20 @@ class RedisProcessorTest {
       assertThat(source.poll(2, 99, Duration.ZERO)).as("this loads the script").isEmpty();
       send(0, 9);
       proxy.cutAtNextRequest(TcpProxy.Moment.AFTER);
-      assertThat(source.poll(2, 99, Duration.ofSeconds(9))).extracting(d -> d.envelope().text()).containsExactly("0", "1");
+      assertThat(source.poll(2, 99, Duration.ofSeconds(9)))
+          .extracting(d -> d.envelope().text())
+          .containsExactly("0", "1");
       assertThat(proxy.cuts()).isOne();
     }
   }
 
   private void send(int from, int to) {
-    queue.sink("q").send(IntStream.range(from, to).mapToObj(n -> Envelope.of("" + n).toBuilder().orderKey("k" + n % 3).build()).toList());
+    queue
+        .sink("q")
+        .send(
+            IntStream.range(from, to)
+                .mapToObj(n -> Envelope.of("" + n).toBuilder().orderKey("k" + n % 3).build())
+                .toList());
   }
 
   private void run(List<Integer> ran, int poison) {

@@ -1,15 +1,13 @@
 package dev.onceward.redis;
 
-import org.junit.jupiter.params.provider.ValueSource;
-import org.junit.jupiter.params.ParameterizedClass;
 import dev.onceward.internal.queue.QueueStore;
 import dev.onceward.internal.queue.StoreQueue;
 import dev.onceward.storecontract.QueueContract;
 import dev.onceward.testservers.RedisServer;
 import java.util.HashMap;
 import java.util.Map;
-
-import static org.assertj.core.api.Assertions.assertThat;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
 
 @ParameterizedClass(name = "{0}")
 @ValueSource(strings = {"Redis", "Valkey", "cluster"})

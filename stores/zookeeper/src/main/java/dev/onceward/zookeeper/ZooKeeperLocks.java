@@ -1,22 +1,20 @@
 package dev.onceward.zookeeper;
 
-import dev.onceward.FencedLock;
-import dev.onceward.BusyException;
-import org.slf4j.LoggerFactory;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.io.IOException;
-import java.net.URLEncoder;
-import dev.onceward.UnavailableException;
-import java.util.Objects;
-import java.time.Duration;
-import java.util.concurrent.TimeUnit;
-import dev.onceward.internal.Deadline;
-import dev.onceward.internal.Text;
-import dev.onceward.OncewardException;
-import org.slf4j.Logger;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.onceward.BusyException;
+import dev.onceward.FencedLock;
 import dev.onceward.Locks;
+import dev.onceward.OncewardException;
+import dev.onceward.UnavailableException;
+import dev.onceward.internal.Deadline;
+import dev.onceward.internal.Text;
+import java.io.IOException;
+import java.net.URLEncoder;
+import java.time.Duration;
+import java.util.Objects;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.apache.curator.framework.CuratorFramework;
 import org.apache.curator.framework.recipes.locks.InterProcessSemaphoreV2;
 import org.apache.curator.framework.recipes.locks.Lease;
@@ -24,6 +22,8 @@ import org.apache.curator.utils.PathUtils;
 import org.apache.curator.utils.ZKPaths;
 import org.apache.zookeeper.KeeperException;
 import org.apache.zookeeper.data.Stat;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Locks that last as long as the client's session. A token is the number of the transaction that
@@ -51,12 +51,16 @@ public final class ZooKeeperLocks implements Locks {
 
   @Override
   public FencedLock acquire(String name, Duration maxWait) {
-    String path = ZKPaths.makePath(root, "lock-" + URLEncoder.encode(Text.requireName(name, "The lock's name"), UTF_8));
+    String path =
+        ZKPaths.makePath(
+            root, "lock-" + URLEncoder.encode(Text.requireName(name, "The lock's name"), UTF_8));
     String shown = "the lock \"" + Text.printable(name, 100) + "\"";
     Lease lease = null;
     try {
       // Unlike Curator's mutex, its semaphore belongs to no thread.
-      lease = new InterProcessSemaphoreV2(client, path, 1).acquire(Deadline.after(maxWait).left().toMillis(), TimeUnit.MILLISECONDS);
+      lease =
+          new InterProcessSemaphoreV2(client, path, 1)
+              .acquire(Deadline.after(maxWait).left().toMillis(), TimeUnit.MILLISECONDS);
       if (lease != null) {
         String node = ZKPaths.makePath(path, "leases", lease.getNodeName());
         Stat stat = new Stat();
@@ -79,7 +83,8 @@ public final class ZooKeeperLocks implements Locks {
 
   private static boolean isOutage(KeeperException e) {
     return switch (e.code()) {
-      case CONNECTIONLOSS, SESSIONEXPIRED, SESSIONMOVED, OPERATIONTIMEOUT, REQUESTTIMEOUT, NONODE -> true;
+      case CONNECTIONLOSS, SESSIONEXPIRED, SESSIONMOVED, OPERATIONTIMEOUT, REQUESTTIMEOUT, NONODE ->
+          true;
       default -> false;
     };
   }

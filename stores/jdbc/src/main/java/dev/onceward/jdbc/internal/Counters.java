@@ -40,7 +40,9 @@ final class Counters {
    */
   long raiseToClock(Connection connection, String queue) throws SQLException {
     String clock = "(" + database.dialect().now() + ") * 1000";
-    where("UPDATE " + table + " SET n = " + clock, queue, List.of(LOCK)).add(" AND n < " + clock).update(connection);
+    where("UPDATE " + table + " SET n = " + clock, queue, List.of(LOCK))
+        .add(" AND n < " + clock)
+        .update(connection);
     return where("SELECT n FROM " + table, queue, List.of(LOCK)).number(connection);
   }
 

@@ -1,10 +1,10 @@
 package dev.onceward.jdbc.internal;
 
+import dev.onceward.LeaseStore;
+import dev.onceward.internal.Inspector;
+import dev.onceward.internal.queue.QueueStore;
 import java.util.List;
 import javax.sql.DataSource;
-import dev.onceward.internal.queue.QueueStore;
-import dev.onceward.internal.Inspector;
-import dev.onceward.LeaseStore;
 
 /** An operator's way into a database. */
 public final class Inspection extends Inspector {
@@ -26,7 +26,10 @@ public final class Inspection extends Inspector {
 
   @Override
   public List<String> names() {
-    return names(scopes(), texts(database.sql("SELECT queue FROM " + database.prefix() + "counter WHERE name = ?", "")));
+    return names(
+        scopes(),
+        texts(
+            database.sql("SELECT queue FROM " + database.prefix() + "counter WHERE name = ?", "")));
   }
 
   @Override

@@ -1,20 +1,21 @@
 package dev.onceward.jdbc.internal;
 
-import java.util.List;
-import dev.onceward.Key;
-import java.util.HashMap;
-import java.util.TreeMap;
-import dev.onceward.internal.KeyText;
-import java.util.function.Supplier;
-import java.sql.Connection;
-import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
-import java.util.Objects;
-import java.time.Duration;
-import java.util.Map;
-import dev.onceward.LeaseStore;
-import java.util.ArrayList;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.onceward.Key;
+import dev.onceward.LeaseStore;
+import dev.onceward.internal.KeyText;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.TreeMap;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The statements on one scope's rows of the lease table. */
 final class LeaseRows {
@@ -22,7 +23,14 @@ final class LeaseRows {
 
   /** A claim. One that holds and is not running is a doubt. */
   @SuppressWarnings("ArrayRecordComponent") // Never compared or shared.
-  record Held(RowKey key, String owner, long token, boolean isRunning, boolean holds, @Nullable Long keepMillis, byte @Nullable [] fingerprint) {
+  record Held(
+      RowKey key,
+      String owner,
+      long token,
+      boolean isRunning,
+      boolean holds,
+      @Nullable Long keepMillis,
+      byte @Nullable [] fingerprint) {
     boolean stands() {
       return isRunning || holds;
     }
@@ -42,7 +50,10 @@ final class LeaseRows {
 
   Map<RowKey, Held> select(Connection connection, List<RowKey> keys) throws SQLException {
     String select =
-        "SELECT route, msg_key, owner, token, CASE WHEN ends_at > " + now + " THEN 1 ELSE 0 END, holds, keep_ms, fingerprint FROM " + table;
+        "SELECT route, msg_key, owner, token, CASE WHEN ends_at > "
+            + now
+            + " THEN 1 ELSE 0 END, holds, keep_ms, fingerprint FROM "
+            + table;
     Map<RowKey, Held> found = new HashMap<>();
     for (Sql some : forKeys(() -> database.sql(select), keys)) {
       some.list(connection, LeaseRows::held).forEach(held -> found.put(held.key(), held));
@@ -51,7 +62,13 @@ final class LeaseRows {
   }
 
   /** Claims those of {@code keys} that have no row. */
-  void insert(Connection connection, Map<RowKey, Key> keys, String owner, long token, LeaseStore.Terms terms) throws SQLException {
+  void insert(
+      Connection connection,
+      Map<RowKey, Key> keys,
+      String owner,
+      long token,
+      LeaseStore.Terms terms)
+      throws SQLException {
     List<Map.Entry<RowKey, Key>> rows = List.copyOf(keys.entrySet());
     Duration retention = terms.retention();
     long start = database.sql("SELECT " + now).number(connection);
@@ -67,19 +84,26 @@ final class LeaseRows {
             .same("holds", terms.holdsInDoubt() ? 1L : 0L)
             .same("keep_ms", retention == null ? null : retention.toMillis())
             .each("fingerprint", rows, row -> row.getValue().fingerprint().orElse(null))
-            .each("whole_key", rows, row -> terms.holdsInDoubt() ? KeyText.whole(row.getValue()).getBytes(UTF_8) : null));
+            .each(
+                "whole_key",
+                rows,
+                row ->
+                    terms.holdsInDoubt() ? KeyText.whole(row.getValue()).getBytes(UTF_8) : null));
   }
 
   /** Lets the owner's running leases end after {@code lease}, or now if that is zero. */
-  void prolong(Connection connection, List<RowKey> keys, String owner, Duration lease) throws SQLException {
+  void prolong(Connection connection, List<RowKey> keys, String owner, Duration lease)
+      throws SQLException {
     String end = lease.isZero() ? "0" : now + " + " + millis(lease);
-    for (Sql some : forKeys(() -> database.sql("UPDATE " + table + " SET ends_at = " + end), keys)) {
+    for (Sql some :
+        forKeys(() -> database.sql("UPDATE " + table + " SET ends_at = " + end), keys)) {
       some.add(" AND owner = ? AND ends_at > " + now, owner).update(connection);
     }
   }
 
   /** Deletes those of the owner's rows that meet {@code condition}, and returns how many. */
-  int delete(Connection connection, List<RowKey> keys, String owner, String condition) throws SQLException {
+  int delete(Connection connection, List<RowKey> keys, String owner, String condition)
+      throws SQLException {
     int deleted = 0;
     for (Sql some : forKeys(() -> database.sql("DELETE FROM " + table), keys)) {
       deleted += some.add(" AND owner = ? AND " + condition, owner).update(connection);
@@ -87,9 +111,13 @@ final class LeaseRows {
     return deleted;
   }
 
-  /** Deletes the leases that have ended and leave no doubt, also those of keys that never return. */
+  /**
+   * Deletes the leases that have ended and leave no doubt, also those of keys that never return.
+   */
   void deleteEnded(Connection connection) throws SQLException {
-    database.sql("DELETE FROM " + table + " WHERE scope = ? AND holds = 0 AND ends_at <= " + now, scope).update(connection);
+    database
+        .sql("DELETE FROM " + table + " WHERE scope = ? AND holds = 0 AND ends_at <= " + now, scope)
+        .update(connection);
   }
 
   String isDoubt() {
@@ -98,16 +126,27 @@ final class LeaseRows {
 
   List<Key> doubts(Connection connection, long limit) throws SQLException {
     return database
-        .sql("SELECT whole_key FROM " + table + " WHERE scope = ? AND " + isDoubt() + " LIMIT ?", scope, limit)
-        .list(connection, row -> KeyText.key(new String(Objects.requireNonNull(row.bytesOrNull(1)), UTF_8)));
+        .sql(
+            "SELECT whole_key FROM " + table + " WHERE scope = ? AND " + isDoubt() + " LIMIT ?",
+            scope,
+            limit)
+        .list(
+            connection,
+            row -> KeyText.key(new String(Objects.requireNonNull(row.bytesOrNull(1)), UTF_8)));
   }
 
   /** Returns a statement for each route among {@code keys}. */
   private List<Sql> forKeys(Supplier<Sql> start, List<RowKey> keys) {
     Map<String, List<String>> byRoute = new TreeMap<>();
-    keys.forEach(key -> byRoute.computeIfAbsent(key.route(), route -> new ArrayList<>()).add(key.key()));
+    keys.forEach(
+        key -> byRoute.computeIfAbsent(key.route(), route -> new ArrayList<>()).add(key.key()));
     return byRoute.entrySet().stream()
-        .map(some -> start.get().add(" WHERE scope = ? AND route = ? AND msg_key", scope, some.getKey()).in(some.getValue()))
+        .map(
+            some ->
+                start
+                    .get()
+                    .add(" WHERE scope = ? AND route = ? AND msg_key", scope, some.getKey())
+                    .in(some.getValue()))
         .toList();
   }
 
@@ -117,6 +156,13 @@ final class LeaseRows {
   }
 
   private static Held held(Sql.Row row) throws SQLException {
-    return new Held(new RowKey(row.text(1), row.text(2)), row.text(3), row.number(4), row.number(5) == 1, row.number(6) == 1, row.numberOrNull(7), row.bytesOrNull(8));
+    return new Held(
+        new RowKey(row.text(1), row.text(2)),
+        row.text(3),
+        row.number(4),
+        row.number(5) == 1,
+        row.number(6) == 1,
+        row.numberOrNull(7),
+        row.bytesOrNull(8));
   }
 }

@@ -127,7 +127,9 @@ public final class Records {
 
   /** Reads a reply without a lock, for a record that may be gone. */
   Optional<byte[]> replyIfAny(Connection connection, RowKey key) throws SQLException {
-    return where(database.sql("SELECT reply FROM " + table), key).first(connection, row -> Optional.ofNullable(row.bytesOrNull(1))).flatMap(reply -> reply);
+    return where(database.sql("SELECT reply FROM " + table), key)
+        .first(connection, row -> Optional.ofNullable(row.bytesOrNull(1)))
+        .flatMap(reply -> reply);
   }
 
   void updateReply(Connection connection, RowKey key, byte[] reply) throws SQLException {

@@ -104,9 +104,21 @@ public final class Schema {
                 "sweep_key " + key,
                 "swept_at BIGINT"),
             "scope"),
-        new Table(prefix + "lease", List.of("scope " + name + " NOT NULL", "route " + key + " NOT NULL", "msg_key " + key + " NOT NULL",
- "owner " + dialect.textType(40) + " NOT NULL", "token BIGINT NOT NULL", "ends_at BIGINT NOT NULL", "holds SMALLINT NOT NULL", "keep_ms BIGINT", "fingerprint " + dialect.bytesType(), "whole_key " + dialect.bytesType()), "scope, route, msg_key"),
- new Table(
+        new Table(
+            prefix + "lease",
+            List.of(
+                "scope " + name + " NOT NULL",
+                "route " + key + " NOT NULL",
+                "msg_key " + key + " NOT NULL",
+                "owner " + dialect.textType(40) + " NOT NULL",
+                "token BIGINT NOT NULL",
+                "ends_at BIGINT NOT NULL",
+                "holds SMALLINT NOT NULL",
+                "keep_ms BIGINT",
+                "fingerprint " + dialect.bytesType(),
+                "whole_key " + dialect.bytesType()),
+            "scope, route, msg_key"),
+        new Table(
             prefix + "queue",
             List.of(
                 "seq " + dialect.serialType(),
@@ -235,7 +247,7 @@ public final class Schema {
     }
     if (!database.dialect().insertNeedsTheKey()) {
       requirePrimaryKey(connection, database.prefix() + "inbox");
-requirePrimaryKey(connection, database.prefix() + "lease");
+      requirePrimaryKey(connection, database.prefix() + "lease");
     }
     return true;
   }

@@ -35,7 +35,9 @@ public abstract class SqlDialect {
 
   static SqlDialect detect(Connection connection) throws SQLException {
     Dialect kind = kindOf(connection.getMetaData());
-    return kind == Dialect.MYSQL || kind == Dialect.MARIADB ? new MySqlDialect(connection) : of(kind);
+    return kind == Dialect.MYSQL || kind == Dialect.MARIADB
+        ? new MySqlDialect(connection)
+        : of(kind);
   }
 
   public static Dialect kindOf(DatabaseMetaData about) throws SQLException {
@@ -201,7 +203,9 @@ public abstract class SqlDialect {
   }
 
   /** Whether the statement lost to another transaction, and may pass if it runs again. */
-  public final boolean isContention(SQLException e) { return fault(e) == Fault.DEADLOCK || fault(e) == Fault.LOCKED; }
+  public final boolean isContention(SQLException e) {
+    return fault(e) == Fault.DEADLOCK || fault(e) == Fault.LOCKED;
+  }
 
   /** Whether a deadlock lies behind {@code failure}, which a framework may have wrapped. */
   final boolean isDeadlock(Throwable failure) {

@@ -1,8 +1,5 @@
 package dev.onceward.jdbc.internal;
 
-import dev.onceward.internal.BatchKeys;
-import dev.onceward.internal.Joinable;
-
 import dev.onceward.AtomicInbox;
 import dev.onceward.BatchException;
 import dev.onceward.Call;
@@ -13,7 +10,9 @@ import dev.onceward.MessageEffect;
 import dev.onceward.Outcome;
 import dev.onceward.Receipt;
 import dev.onceward.Reply;
+import dev.onceward.internal.BatchKeys;
 import dev.onceward.internal.Deadline;
+import dev.onceward.internal.Joinable;
 import dev.onceward.internal.Replies;
 import java.sql.Connection;
 import java.sql.SQLException;
@@ -144,10 +143,12 @@ public final class SqlInbox implements AtomicInbox<Connection>, Joinable {
   }
 
   @Override
-public boolean isJoined() { return joined != null; }
+  public boolean isJoined() {
+    return joined != null;
+  }
 
-@Override
-public void close() {}
+  @Override
+  public void close() {}
 
   @SuppressWarnings("unchecked") // The reason is the effect's E, or unchecked.
   private <E extends Exception> Outcome settleOne(Key key, Attempt.Work work) throws E {
@@ -162,7 +163,8 @@ public void close() {}
       List<M> messages, Function<? super M, Key> keyOf, Attempt.Work work) {
     BatchKeys batch = BatchKeys.of(messages, keyOf);
     try {
-      return batch.settled(batch.keyless() != null && isJoined() ? List.of() : settle(batch.keys(), work));
+      return batch.settled(
+          batch.keyless() != null && isJoined() ? List.of() : settle(batch.keys(), work));
     } catch (Settlement.Stopped stopped) {
       if (stopped.reason instanceof InterruptedException) {
         Thread.currentThread().interrupt();
@@ -174,5 +176,4 @@ public void close() {}
   private List<Outcome> settle(List<Key> keys, Attempt.Work work) throws Settlement.Stopped {
     return new Settlement(attempt, limit, Deadline.after(maxWait), keys, work).run();
   }
-
 }

@@ -1,23 +1,22 @@
 package dev.onceward.jdbc.internal;
 
-import java.util.List;
-import java.util.Set;
 import dev.onceward.Key;
-import java.util.TreeMap;
-import dev.onceward.LeasedInbox;
-import dev.onceward.Receipt;
-import java.sql.Connection;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.sql.SQLException;
-import java.util.Objects;
-import java.time.Duration;
-import java.util.Map;
 import dev.onceward.LeaseStore;
-import dev.onceward.internal.Deadline;
-
 import dev.onceward.LeaseStore.Claim;
 import dev.onceward.LeaseStore.Completion;
+import dev.onceward.LeasedInbox;
+import dev.onceward.Receipt;
+import dev.onceward.internal.Deadline;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One scope of the leased inbox. Its records are rows of the inbox table. Claims and completions
@@ -48,7 +47,11 @@ public final class SqlLeases implements LeaseStore.Scope {
   public static LeaseStore.Scope open(Database database, String scope, LeaseStore.Terms terms) {
     Duration retention = terms.retention();
     new Records(database, scope, retention).registerScope();
-    return new SqlLeases(database, scope, terms, retention == null ? null : Sweeper.start(database, scope, retention));
+    return new SqlLeases(
+        database,
+        scope,
+        terms,
+        retention == null ? null : Sweeper.start(database, scope, retention));
   }
 
   @Override
@@ -60,12 +63,15 @@ public final class SqlLeases implements LeaseStore.Scope {
           Map<RowKey, Key> open = new TreeMap<>();
           keys.forEach(key -> open.put(RowKey.of(key), key));
           open.keySet().removeAll(done.keySet());
-          Map<RowKey, LeaseRows.Held> held = open.isEmpty() ? Map.of() : take(connection, owner, open);
+          Map<RowKey, LeaseRows.Held> held =
+              open.isEmpty() ? Map.of() : take(connection, owner, open);
           return keys.stream()
               .map(
                   key -> {
                     Records.Stored record = done.get(RowKey.of(key));
-                    return record != null ? Claim.recorded(key, record.fingerprint()) : claimOf(owner, held.get(RowKey.of(key)));
+                    return record != null
+                        ? Claim.recorded(key, record.fingerprint())
+                        : claimOf(owner, held.get(RowKey.of(key)));
                   })
               .toList();
         });
@@ -80,7 +86,10 @@ public final class SqlLeases implements LeaseStore.Scope {
               leases.prolong(connection, sorted, owner, terms.lease());
               return leases.select(connection, sorted);
             });
-    return keys.stream().map(key -> held.get(RowKey.of(key))).map(row -> row != null && row.isRunning() && row.owner().equals(owner)).toList();
+    return keys.stream()
+        .map(key -> held.get(RowKey.of(key)))
+        .map(row -> row != null && row.isRunning() && row.owner().equals(owner))
+        .toList();
   }
 
   @Override
@@ -97,10 +106,15 @@ public final class SqlLeases implements LeaseStore.Scope {
               records.updateReply(connection, sorted.get(0), reply);
             }
           }
-          Set<RowKey> done = own.size() == keys.size() ? Set.of() : records.select(connection, sorted).keySet();
+          Set<RowKey> done =
+              own.size() == keys.size() ? Set.of() : records.select(connection, sorted).keySet();
           return keys.stream()
               .map(RowKey::of)
-              .map(key -> own.containsKey(key) ? Completion.RECORDED : done.contains(key) ? Completion.ALREADY_RECORDED : Completion.LOST)
+              .map(
+                  key ->
+                      own.containsKey(key)
+                          ? Completion.RECORDED
+                          : done.contains(key) ? Completion.ALREADY_RECORDED : Completion.LOST)
               .toList();
         });
   }
@@ -127,7 +141,10 @@ public final class SqlLeases implements LeaseStore.Scope {
     return database.read(
         connection -> {
           // In this order, a claim that is completed in between is seen as one or the other.
-          Optional<Receipt> claim = held(connection, key).filter(LeaseRows.Held::stands).map(row -> row.isRunning() ? Receipt.running() : Receipt.inDoubt());
+          Optional<Receipt> claim =
+              held(connection, key)
+                  .filter(LeaseRows.Held::stands)
+                  .map(row -> row.isRunning() ? Receipt.running() : Receipt.inDoubt());
           return records.lookup(connection, RowKey.of(key)).or(() -> claim);
         });
   }
@@ -142,12 +159,17 @@ public final class SqlLeases implements LeaseStore.Scope {
     return inTurn(
         connection -> {
           LeaseRows.Held row = held(connection, key).orElse(null);
-          if (row == null || leases.delete(connection, List.of(row.key()), row.owner(), leases.isDoubt()) == 0) {
+          if (row == null
+              || leases.delete(connection, List.of(row.key()), row.owner(), leases.isDoubt())
+                  == 0) {
             return false;
           }
           if (resolution == LeasedInbox.Resolution.DONE) {
             Long keep = row.keepMillis();
-            record(connection, new Records(database, scope, keep == null ? null : Duration.ofMillis(keep)), Map.of(row.key(), row));
+            record(
+                connection,
+                new Records(database, scope, keep == null ? null : Duration.ofMillis(keep)),
+                Map.of(row.key(), row));
           }
           return true;
         });
@@ -166,7 +188,8 @@ public final class SqlLeases implements LeaseStore.Scope {
   }
 
   /** Claims those of the keys that are free, and returns the rows of all. */
-  private Map<RowKey, LeaseRows.Held> take(Connection connection, String owner, Map<RowKey, Key> keys) throws SQLException {
+  private Map<RowKey, LeaseRows.Held> take(
+      Connection connection, String owner, Map<RowKey, Key> keys) throws SQLException {
     List<RowKey> sorted = List.copyOf(keys.keySet());
     long token = counters.raiseToClock(connection, turns());
     leases.insert(connection, keys, owner, token, terms);
@@ -183,10 +206,13 @@ public final class SqlLeases implements LeaseStore.Scope {
     if (row != null && row.owner().equals(owner)) {
       return new Claim(Claim.Status.GRANTED, row.token());
     }
-    return new Claim(row != null && row.holds() && !row.isRunning() ? Claim.Status.IN_DOUBT : Claim.Status.BUSY, 0);
+    return new Claim(
+        row != null && row.holds() && !row.isRunning() ? Claim.Status.IN_DOUBT : Claim.Status.BUSY,
+        0);
   }
 
-  private static void record(Connection connection, Records into, Map<RowKey, LeaseRows.Held> claims) throws SQLException {
+  private static void record(
+      Connection connection, Records into, Map<RowKey, LeaseRows.Held> claims) throws SQLException {
     into.insert(
         connection,
         claims.keySet().stream().sorted().toList(),

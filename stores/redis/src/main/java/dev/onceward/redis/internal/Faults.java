@@ -1,19 +1,20 @@
 package dev.onceward.redis.internal;
 
-import dev.onceward.internal.Text;
-import dev.onceward.UnavailableException;
 import dev.onceward.OncewardException;
+import dev.onceward.UnavailableException;
+import dev.onceward.internal.Text;
 import dev.onceward.internal.broker.Failures;
-import java.util.Set;
-
 import io.lettuce.core.RedisCommandExecutionException;
+import java.util.Set;
 
 /** Tells Redis's errors apart by their codes, which are their first words. */
 final class Faults {
   /** The command did not run, and soon will. */
-  private static final Set<String> MOMENTARY = Set.of("TRYAGAIN", "CLUSTERDOWN", "LOADING", "MASTERDOWN", "READONLY", "MOVED", "ASK");
+  private static final Set<String> MOMENTARY =
+      Set.of("TRYAGAIN", "CLUSTERDOWN", "LOADING", "MASTERDOWN", "READONLY", "MOVED", "ASK");
 
-  private static final Set<String> OUTAGES = Set.of("OOM", "MISCONF", "NOREPLICAS", "BUSY", "UNBLOCKED");
+  private static final Set<String> OUTAGES =
+      Set.of("OOM", "MISCONF", "NOREPLICAS", "BUSY", "UNBLOCKED");
   private static final Set<String> LOGIN = Set.of("NOAUTH", "WRONGPASS");
 
   private Faults() {}

@@ -1,8 +1,8 @@
 package dev.onceward.redis.internal;
 
 import dev.onceward.Key;
-import java.util.HexFormat;
 import dev.onceward.internal.KeyText;
+import java.util.HexFormat;
 
 /**
  * What a claim in hold mode leaves until it is completed or resolved. Without a running lease
@@ -13,7 +13,11 @@ import dev.onceward.internal.KeyText;
  */
 record Hold(String owner, String keep, String fingerprint, String identity) {
   static Hold of(String owner, String keep, Key key) {
-    return new Hold(owner, keep, key.fingerprint().map(HexFormat.of()::formatHex).orElse(""), KeyText.whole(key));
+    return new Hold(
+        owner,
+        keep,
+        key.fingerprint().map(HexFormat.of()::formatHex).orElse(""),
+        KeyText.whole(key));
   }
 
   static Hold decode(Object stored) {

@@ -1,25 +1,25 @@
 package dev.onceward.redis.internal;
 
-import dev.onceward.internal.KeyText;
-
-import java.util.Arrays;
-import dev.onceward.Key;
-import java.util.Objects;
-import java.nio.ByteBuffer;
-import java.util.List;
-import dev.onceward.internal.Text;
-import java.util.regex.Pattern;
-import java.util.regex.Matcher;
-import dev.onceward.internal.Sha256;
-import dev.onceward.OncewardException;
-import org.jspecify.annotations.Nullable;
 import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.onceward.Key;
+import dev.onceward.OncewardException;
+import dev.onceward.internal.KeyText;
+import dev.onceward.internal.Sha256;
+import dev.onceward.internal.Text;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Objects;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** Where a scope's keys are in Redis. It is a stored format: see docs/redis.md. */
 public final class Layout {
   static final int TAGS = 16;
   static final int DIGEST_BYTES = 16;
-static final String SMALLEST = "1 16 1";
+  static final String SMALLEST = "1 16 1";
 
   private static final Script REGISTER = Script.writing("register");
   private static final Pattern FORM = Pattern.compile("1 16 ([1-9]\\d{0,8})");
@@ -53,7 +53,12 @@ static final String SMALLEST = "1 16 1";
 
     private byte[] withDigest(char kind) {
       byte[] start = starts[tag].getBytes(UTF_8);
-      return ByteBuffer.allocate(start.length + 2 + DIGEST_BYTES).put(start).put((byte) kind).put((byte) ':').put(digest).array();
+      return ByteBuffer.allocate(start.length + 2 + DIGEST_BYTES)
+          .put(start)
+          .put((byte) kind)
+          .put((byte) ':')
+          .put(digest)
+          .array();
     }
   }
 
@@ -75,15 +80,22 @@ static final String SMALLEST = "1 16 1";
 
   /** Returns the scope's layout, and stores one if the scope is new. */
   public static Layout register(Redis redis, String scope, @Nullable Long expectedKeys) {
-    long perTag = (Objects.requireNonNullElse(expectedKeys, DEFAULT_KEYS) - 1) / (KEYS_PER_HASH * TAGS) + 1;
+    long perTag =
+        (Objects.requireNonNullElse(expectedKeys, DEFAULT_KEYS) - 1) / (KEYS_PER_HASH * TAGS) + 1;
     String wanted = "1 " + TAGS + " " + perTag;
-    String stored = Redis.text(redis.run(REGISTER, Redis.Call.of(List.of(registry(redis)), scope, wanted)).get(0));
+    String stored =
+        Redis.text(
+            redis.run(REGISTER, Redis.Call.of(List.of(registry(redis)), scope, wanted)).get(0));
     Layout layout = new Layout(redis, "i", scope, stored);
     if (expectedKeys != null && !stored.equals(wanted)) {
       throw new OncewardException(
           ("Scope \"%s\" in %s is laid out for %d keys, and not for %d. Another layout would forget"
                   + " its history. Leave expectedKeys out, or choose a new scope.")
-              .formatted(Text.printable(scope, 100), redis.label(), (long) layout.hashesPerTag * KEYS_PER_HASH * TAGS, expectedKeys));
+              .formatted(
+                  Text.printable(scope, 100),
+                  redis.label(),
+                  (long) layout.hashesPerTag * KEYS_PER_HASH * TAGS,
+                  expectedKeys));
     }
     return layout;
   }

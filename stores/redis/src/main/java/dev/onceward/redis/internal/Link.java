@@ -1,9 +1,8 @@
 package dev.onceward.redis.internal;
 
+import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
 import java.util.List;
 import java.util.function.Supplier;
-
-import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
 
 /**
  * An open connection, to one server or to a cluster.

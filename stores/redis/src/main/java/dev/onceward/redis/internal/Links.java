@@ -1,28 +1,27 @@
 package dev.onceward.redis.internal;
 
-import java.util.ArrayList;
-import io.lettuce.core.cluster.RedisClusterClient;
-import java.util.List;
 import dev.onceward.internal.Text;
-import io.lettuce.core.RedisClient;
-import java.time.Duration;
-import io.lettuce.core.RedisURI;
-import io.lettuce.core.RedisException;
-import java.util.concurrent.TimeUnit;
-
 import io.lettuce.core.AbstractRedisClient;
 import io.lettuce.core.ClientOptions;
+import io.lettuce.core.RedisClient;
+import io.lettuce.core.RedisException;
+import io.lettuce.core.RedisURI;
 import io.lettuce.core.SocketOptions;
 import io.lettuce.core.TimeoutOptions;
 import io.lettuce.core.api.StatefulRedisConnection;
 import io.lettuce.core.cluster.ClusterClientOptions;
 import io.lettuce.core.cluster.ClusterTopologyRefreshOptions;
+import io.lettuce.core.cluster.RedisClusterClient;
 import io.lettuce.core.cluster.api.StatefulRedisClusterConnection;
 import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
 import io.lettuce.core.cluster.models.partitions.RedisClusterNode;
 import io.lettuce.core.codec.ByteArrayCodec;
 import io.lettuce.core.resource.ClientResources;
 import io.lettuce.core.resource.Delay;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
 
 /** Connects to Redis in each of its shapes. */
 public final class Links {
@@ -47,7 +46,11 @@ public final class Links {
             ? "redis-sentinel://#" + uri.getSentinelMasterId()
             : uri.getSocket() != null
                 ? uri.getSocket()
-                : "redis://" + uri.getHost() + ":" + uri.getPort() + (uri.getDatabase() == 0 ? "" : "/" + uri.getDatabase()),
+                : "redis://"
+                    + uri.getHost()
+                    + ":"
+                    + uri.getPort()
+                    + (uri.getDatabase() == 0 ? "" : "/" + uri.getDatabase()),
         300);
   }
 
@@ -57,7 +60,8 @@ public final class Links {
     String label = "Redis at " + label(uri);
     ClientResources resources =
         ClientResources.builder()
-            .reconnectDelay(Delay.exponential(Duration.ZERO, LONGEST_RECONNECT_DELAY, 2, TimeUnit.MILLISECONDS))
+            .reconnectDelay(
+                Delay.exponential(Duration.ZERO, LONGEST_RECONNECT_DELAY, 2, TimeUnit.MILLISECONDS))
             .build();
     List<AbstractRedisClient> clients = new ArrayList<>();
     Runnable shutdown =
@@ -107,7 +111,8 @@ public final class Links {
 
   public static Link borrowed(RedisClusterClient client) {
     try {
-      StatefulRedisClusterConnection<byte[], byte[]> connection = client.connect(ByteArrayCodec.INSTANCE);
+      StatefulRedisClusterConnection<byte[], byte[]> connection =
+          client.connect(ByteArrayCodec.INSTANCE);
       return of("Redis Cluster", connection, connection::close);
     } catch (RedisException e) {
       throw Faults.of("Redis Cluster", e);
@@ -123,20 +128,26 @@ public final class Links {
     return copy.build();
   }
 
-  private static Link of(String label, StatefulRedisConnection<byte[], byte[]> connection, Runnable closer) {
+  private static Link of(
+      String label, StatefulRedisConnection<byte[], byte[]> connection, Runnable closer) {
     return new Link(label, connection.async(), () -> List.of(connection.async()), closer);
   }
 
-  private static Link of(String label, StatefulRedisClusterConnection<byte[], byte[]> connection, Runnable closer) {
+  private static Link of(
+      String label, StatefulRedisClusterConnection<byte[], byte[]> connection, Runnable closer) {
     return new Link(
         label,
         connection.async(),
         () ->
             connection.getPartitions().stream()
                 .filter(node -> node.is(RedisClusterNode.NodeFlag.UPSTREAM) && !node.hasNoSlots())
-                // By host and port this is the connection that routed commands take. By id it is not.
+                // By host and port this is the connection that routed commands take. By id it is
+                // not.
                 .<RedisClusterAsyncCommands<byte[], byte[]>>map(
-                    node -> connection.getConnection(node.getUri().getHost(), node.getUri().getPort()).async())
+                    node ->
+                        connection
+                            .getConnection(node.getUri().getHost(), node.getUri().getPort())
+                            .async())
                 .toList(),
         closer);
   }

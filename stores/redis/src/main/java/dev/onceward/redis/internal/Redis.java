@@ -1,28 +1,28 @@
 package dev.onceward.redis.internal;
 
-import java.util.ArrayList;
-import dev.onceward.UnavailableException;
-import java.util.concurrent.TimeoutException;
-import java.util.function.Function;
-import dev.onceward.internal.Deadline;
-import java.util.Collections;
-import java.net.URLEncoder;
-import java.util.List;
-import java.util.concurrent.Future;
-import java.util.stream.Stream;
-import java.time.Duration;
-import java.util.concurrent.CancellationException;
-import java.util.concurrent.CompletableFuture;
-import dev.onceward.internal.Backoff;
-import java.util.concurrent.ExecutionException;
-import dev.onceward.OncewardException;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.concurrent.TimeUnit;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.onceward.OncewardException;
+import dev.onceward.UnavailableException;
+import dev.onceward.internal.Backoff;
+import dev.onceward.internal.Deadline;
 import io.lettuce.core.RedisException;
 import io.lettuce.core.ScriptOutputType;
 import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
+import java.net.URLEncoder;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.CancellationException;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Future;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** Runs scripts, and turns every way in which that can fail into one of our exceptions. */
 public final class Redis implements AutoCloseable {
@@ -34,7 +34,8 @@ public final class Redis implements AutoCloseable {
   record Call(List<byte[]> keys, List<byte[]> args) {
     /** Takes bytes as they are, and anything else by its text. */
     static Call of(List<?> keys, Object... args) {
-      return new Call(keys.stream().map(Redis::bytes).toList(), Stream.of(args).map(Redis::bytes).toList());
+      return new Call(
+          keys.stream().map(Redis::bytes).toList(), Stream.of(args).map(Redis::bytes).toList());
     }
   }
 
@@ -53,7 +54,8 @@ public final class Redis implements AutoCloseable {
 
   public static String requirePrefix(String prefix) {
     if (!prefix.matches("[\\w.:-]{1,100}")) {
-      throw new IllegalArgumentException("A key prefix is 1 to 100 ASCII letters, digits, or any of _.:-");
+      throw new IllegalArgumentException(
+          "A key prefix is 1 to 100 ASCII letters, digits, or any of _.:-");
     }
     return prefix;
   }
@@ -84,7 +86,8 @@ public final class Redis implements AutoCloseable {
   /** Runs a script several times in one round trip, in no particular order. */
   List<List<Object>> run(Script script, List<Call> calls) {
     Deadline deadline = Deadline.after(timeout);
-    List<Future<List<Object>>> sent = calls.stream().map(call -> send(script, call, false)).toList();
+    List<Future<List<Object>>> sent =
+        calls.stream().map(call -> send(script, call, false)).toList();
     List<List<Object>> answers = new ArrayList<>();
     for (int i = 0; i < calls.size(); i++) {
       answers.add(answer(script, calls.get(i), sent.get(i), deadline));
@@ -121,7 +124,8 @@ public final class Redis implements AutoCloseable {
     return new String((byte[]) answer, UTF_8);
   }
 
-  private List<Object> answer(Script script, Call call, Future<List<Object>> first, Deadline deadline) {
+  private List<Object> answer(
+      Script script, Call call, Future<List<Object>> first, Deadline deadline) {
     Future<List<Object>> sent = first;
     for (int failures = 1; ; failures++) {
       try {
@@ -154,12 +158,16 @@ public final class Redis implements AutoCloseable {
     }
   }
 
-  /** WAIT counts for the writes of its own connection, and reports a shortfall only by its count. */
+  /**
+   * WAIT counts for the writes of its own connection, and reports a shortfall only by its count.
+   */
   private void awaitReplicas() {
     long millis = Math.max(1, timeout.toMillis() / 2);
-    long fewest = Collections.min(onPrimaries(primary -> primary.waitForReplication(replicas, millis)));
+    long fewest =
+        Collections.min(onPrimaries(primary -> primary.waitForReplication(replicas, millis)));
     if (fewest < replicas) {
-      throw new UnavailableException("%s: only %d of %d replicas confirmed a write.".formatted(label(), fewest, replicas));
+      throw new UnavailableException(
+          "%s: only %d of %d replicas confirmed a write.".formatted(label(), fewest, replicas));
     }
   }
 

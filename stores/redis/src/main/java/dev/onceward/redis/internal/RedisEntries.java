@@ -1,19 +1,20 @@
 package dev.onceward.redis.internal;
 
-import java.util.List;
-import dev.onceward.internal.queue.Entry;
-import dev.onceward.internal.Sha256;
-import dev.onceward.internal.queue.NewEntry;
-import dev.onceward.internal.queue.EnvelopeHead;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.onceward.Letter;
-import java.util.Optional;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
+import dev.onceward.internal.Sha256;
+import dev.onceward.internal.queue.Entry;
+import dev.onceward.internal.queue.EnvelopeHead;
+import dev.onceward.internal.queue.NewEntry;
+import dev.onceward.internal.queue.Standing;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
-import dev.onceward.internal.queue.Standing;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a queue's entries as a script's arguments, and reads them from its answer. */
 final class RedisEntries {
@@ -23,7 +24,12 @@ final class RedisEntries {
 
   static List<Object> arguments(NewEntry entry) {
     List<Object> args =
-        new ArrayList<>(List.of(entry.identity(), EnvelopeHead.encode(entry.envelope()), entry.envelope().body(), millis(entry.retention())));
+        new ArrayList<>(
+            List.of(
+                entry.identity(),
+                EnvelopeHead.encode(entry.envelope()),
+                entry.envelope().body(),
+                millis(entry.retention())));
     args.addAll(arguments(entry.standing()));
     return args;
   }

@@ -1,14 +1,14 @@
 package dev.onceward.redis.internal;
 
-import io.lettuce.core.RedisURI;
-import java.util.List;
+import dev.onceward.LeaseStore;
 import dev.onceward.OncewardException;
-import dev.onceward.internal.queue.QueueStore;
 import dev.onceward.internal.Inspector;
 import dev.onceward.internal.broker.Failures;
+import dev.onceward.internal.queue.QueueStore;
+import io.lettuce.core.RedisURI;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
-import dev.onceward.LeaseStore;
 
 /** An operator's way into Redis. */
 public final class RedisInspection extends Inspector implements AutoCloseable {
@@ -22,7 +22,9 @@ public final class RedisInspection extends Inspector implements AutoCloseable {
 
   public static RedisInspection open(RedisURI uri, String prefix, int replicas) {
     Redis.requirePrefix(prefix);
-    return new RedisInspection(new Redis(Links.own(uri, Failures.CONNECT_TIMEOUT), prefix, Failures.CONNECT_TIMEOUT, replicas));
+    return new RedisInspection(
+        new Redis(
+            Links.own(uri, Failures.CONNECT_TIMEOUT), prefix, Failures.CONNECT_TIMEOUT, replicas));
   }
 
   @Override
@@ -30,7 +32,8 @@ public final class RedisInspection extends Inspector implements AutoCloseable {
     Map<String, String> scopes = all(Layout.registry(redis));
     Map<String, String> queues = all(RedisQueueStore.registry(redis));
     if (scopes.isEmpty() && queues.isEmpty()) {
-      throw new OncewardException("It holds nothing of Onceward's under the prefix \"" + redis.key("") + "\".");
+      throw new OncewardException(
+          "It holds nothing of Onceward's under the prefix \"" + redis.key("") + "\".");
     }
     return names(scopes.keySet(), queues.keySet());
   }

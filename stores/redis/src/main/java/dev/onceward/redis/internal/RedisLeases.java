@@ -1,30 +1,30 @@
 package dev.onceward.redis.internal;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import dev.onceward.Receipt;
-import java.util.Set;
-import dev.onceward.Key;
-import java.util.function.Function;
-import java.util.LinkedHashSet;
-import java.util.Collections;
-import java.util.HashMap;
-import java.util.List;
-import dev.onceward.LeaseStore;
-import java.util.Map;
-import dev.onceward.LeasedInbox;
-import java.time.Duration;
-import java.util.HexFormat;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.time.Instant;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.onceward.Key;
+import dev.onceward.LeaseStore;
 import dev.onceward.LeaseStore.Claim;
 import dev.onceward.LeaseStore.Completion;
+import dev.onceward.LeasedInbox;
+import dev.onceward.Receipt;
 import dev.onceward.redis.internal.Layout.Place;
 import dev.onceward.redis.internal.Redis.Call;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HexFormat;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /** One scope of the leased inbox. A batch is one script for each hash tag, in one round trip. */
 public final class RedisLeases implements LeaseStore.Scope {
@@ -40,8 +40,10 @@ public final class RedisLeases implements LeaseStore.Scope {
   private static final int RECORD_DIGITS = 19;
   private static final long LONGEST_KEEP = 999_999_999;
   private static final byte[] NONE = {};
-  private static final List<Claim.Status> STATUSES = List.of(Claim.Status.GRANTED, Claim.Status.BUSY, Claim.Status.IN_DOUBT);
-  private static final List<Completion> COMPLETIONS = List.of(Completion.RECORDED, Completion.ALREADY_RECORDED, Completion.LOST);
+  private static final List<Claim.Status> STATUSES =
+      List.of(Claim.Status.GRANTED, Claim.Status.BUSY, Claim.Status.IN_DOUBT);
+  private static final List<Completion> COMPLETIONS =
+      List.of(Completion.RECORDED, Completion.ALREADY_RECORDED, Completion.LOST);
 
   /** The keys of a batch that share a hash tag, with their positions in the batch. */
   private record Group(int tag, List<Integer> indexes, List<Key> keys, List<Place> places) {}
@@ -87,7 +89,8 @@ public final class RedisLeases implements LeaseStore.Scope {
 
   @Override
   public List<Completion> complete(String owner, List<Key> keys, byte @Nullable [] reply) {
-    return complete(owner, keys, keep, reply == null ? NONE : reply, key -> key.fingerprint().orElse(NONE));
+    return complete(
+        owner, keys, keep, reply == null ? NONE : reply, key -> key.fingerprint().orElse(NONE));
   }
 
   @Override
@@ -109,13 +112,18 @@ public final class RedisLeases implements LeaseStore.Scope {
       long seconds = Long.parseLong(digits.substring(DONE_DIGITS));
       return Optional.of(Receipt.done(doneAt, seconds == 0 ? null : doneAt.plusSeconds(seconds)));
     }
-    return found.get(1) != null ? Optional.of(Receipt.running()) : doubt(found).map(hold -> Receipt.inDoubt());
+    return found.get(1) != null
+        ? Optional.of(Receipt.running())
+        : doubt(found).map(hold -> Receipt.inDoubt());
   }
 
   @Override
   public boolean forget(Key key) {
     Place place = layout.place(key);
-    return isYes(redis.run(FORGET, Call.of(List.of(place.hash(), place.reply()), (Object) place.digest)).get(0));
+    return isYes(
+        redis
+            .run(FORGET, Call.of(List.of(place.hash(), place.reply()), (Object) place.digest))
+            .get(0));
   }
 
   /** A lease that has ended never runs again, so what is a doubt stays one until its hold goes. */
@@ -126,10 +134,20 @@ public final class RedisLeases implements LeaseStore.Scope {
       return false;
     }
     if (resolution == LeasedInbox.Resolution.DONE) {
-      return complete(hold.owner(), List.of(key), hold.keep(), NONE, same -> HexFormat.of().parseHex(hold.fingerprint())).get(0) != Completion.LOST;
+      return complete(
+                  hold.owner(),
+                  List.of(key),
+                  hold.keep(),
+                  NONE,
+                  same -> HexFormat.of().parseHex(hold.fingerprint()))
+              .get(0)
+          != Completion.LOST;
     }
     Place place = layout.place(key);
-    return isYes(redis.run(UNHOLD, Call.of(List.of(layout.holds(place.tag)), hold.owner(), place.digest)).get(0));
+    return isYes(
+        redis
+            .run(UNHOLD, Call.of(List.of(layout.holds(place.tag)), hold.owner(), place.digest))
+            .get(0));
   }
 
   @Override
@@ -141,14 +159,16 @@ public final class RedisLeases implements LeaseStore.Scope {
         List<Object> page = redis.run(SCAN, Call.of(List.of(layout.holds(tag)), cursor));
         cursor = Redis.text(page.get(0));
         for (int i = 2; i < page.size() && doubts.size() < limit; i += 2) {
-          doubt(read(Hold.decode(page.get(i)).key(), false)).ifPresent(hold -> doubts.add(hold.key()));
+          doubt(read(Hold.decode(page.get(i)).key(), false))
+              .ifPresent(hold -> doubts.add(hold.key()));
         }
       } while (!cursor.equals("0") && doubts.size() < limit);
     }
     return List.copyOf(doubts);
   }
 
-  private List<Completion> complete(String owner, List<Key> keys, String kept, byte[] reply, Function<Key, byte[]> fingerprint) {
+  private List<Completion> complete(
+      String owner, List<Key> keys, String kept, byte[] reply, Function<Key, byte[]> fingerprint) {
     return run(
         COMPLETE,
         keys,
@@ -157,7 +177,9 @@ public final class RedisLeases implements LeaseStore.Scope {
           if (group.keys.stream().anyMatch(key -> fingerprint.apply(key).length > 0)) {
             group.keys.forEach(key -> args.add(fingerprint.apply(key)));
           }
-          return Call.of(withPlaces(group, group.places.get(0).reply(), layout.holds(group.tag)), args.toArray());
+          return Call.of(
+              withPlaces(group, group.places.get(0).reply(), layout.holds(group.tag)),
+              args.toArray());
         },
         (key, answer, n) -> COMPLETIONS.get(((Long) answer.get(n)).intValue()));
   }
@@ -173,14 +195,23 @@ public final class RedisLeases implements LeaseStore.Scope {
   /** Returns the key's record, lease, hold and reply, each null if there is none. */
   private List<Object> read(Key key, boolean withReply) {
     Place place = layout.place(key);
-    return redis.run(READ, Call.of(List.of(place.hash(), place.lease(), layout.holds(place.tag), place.reply()), place.digest, withReply));
+    return redis.run(
+        READ,
+        Call.of(
+            List.of(place.hash(), place.lease(), layout.holds(place.tag), place.reply()),
+            place.digest,
+            withReply));
   }
 
-  private <T> List<T> run(Script script, List<Key> keys, Function<Group, Call> call, Reader<T> reader) {
+  private <T> List<T> run(
+      Script script, List<Key> keys, Function<Group, Call> call, Reader<T> reader) {
     Map<Integer, Group> byTag = new HashMap<>();
     for (int i = 0; i < keys.size(); i++) {
       Place place = layout.place(keys.get(i));
-      Group group = byTag.computeIfAbsent(place.tag, tag -> new Group(tag, new ArrayList<>(), new ArrayList<>(), new ArrayList<>()));
+      Group group =
+          byTag.computeIfAbsent(
+              place.tag,
+              tag -> new Group(tag, new ArrayList<>(), new ArrayList<>(), new ArrayList<>()));
       group.indexes.add(i);
       group.keys.add(keys.get(i));
       group.places.add(place);
@@ -211,14 +242,22 @@ public final class RedisLeases implements LeaseStore.Scope {
 
   private static Claim claimOf(Key key, Object answer, long token) {
     if (answer instanceof byte[] stored) {
-      return Claim.recorded(key, stored.length == RECORD_DIGITS ? null : Arrays.copyOfRange(stored, RECORD_DIGITS, stored.length));
+      return Claim.recorded(
+          key,
+          stored.length == RECORD_DIGITS
+              ? null
+              : Arrays.copyOfRange(stored, RECORD_DIGITS, stored.length));
     }
     long code = (Long) answer;
-    return code < STATUSES.size() ? new Claim(STATUSES.get((int) code), token) : new Claim(Claim.Status.GRANTED, code);
+    return code < STATUSES.size()
+        ? new Claim(STATUSES.get((int) code), token)
+        : new Claim(Claim.Status.GRANTED, code);
   }
 
   private static Optional<Hold> doubt(List<Object> found) {
-    return found.get(1) != null ? Optional.empty() : Optional.ofNullable(found.get(2)).map(Hold::decode);
+    return found.get(1) != null
+        ? Optional.empty()
+        : Optional.ofNullable(found.get(2)).map(Hold::decode);
   }
 
   private static boolean isYes(Object answer) {

@@ -1,21 +1,20 @@
 package dev.onceward.redis.internal;
 
-import java.util.List;
-import java.util.Set;
-import java.util.stream.Stream;
-import dev.onceward.internal.queue.Entry;
-import java.util.stream.Collectors;
-import dev.onceward.internal.queue.NewEntry;
-import dev.onceward.internal.Owners;
-import java.util.stream.IntStream;
-import java.util.Optional;
-import java.time.Duration;
 import dev.onceward.ReplayOptions;
-import java.util.Collection;
+import dev.onceward.internal.Owners;
+import dev.onceward.internal.queue.Entry;
+import dev.onceward.internal.queue.NewEntry;
 import dev.onceward.internal.queue.QueueStore;
-import java.util.function.ToIntFunction;
-
 import dev.onceward.redis.internal.Redis.Call;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Queues in Redis. Each has one hash tag, so each step on it is one atomic script. */
 public final class RedisQueueStore implements QueueStore {
@@ -27,7 +26,19 @@ public final class RedisQueueStore implements QueueStore {
   private static final Script READ = Script.reading("entries", "queue-read");
 
   /** In the order in which the scripts name them. */
-  private static final List<String> KEYS = List.of("entries", "data", "twins", "lanes", "keys", "live", "counters", "ready", "later", "taken", "dead");
+  private static final List<String> KEYS =
+      List.of(
+          "entries",
+          "data",
+          "twins",
+          "lanes",
+          "keys",
+          "live",
+          "counters",
+          "ready",
+          "later",
+          "taken",
+          "dead");
 
   /** A script holds up the whole server, so an operator's long list goes in parts. */
   private static final int PART = 1000;
@@ -61,7 +72,14 @@ public final class RedisQueueStore implements QueueStore {
   @Override
   public List<Entry> take(String queue, Demand demand) {
     Call call =
-        Call.of(keys(queue, "take:" + demand.taker()), demand.taker(), demand.max(), demand.maxBytes(), demand.ordered(), demand.lease().toMillis(), Owners.next());
+        Call.of(
+            keys(queue, "take:" + demand.taker()),
+            demand.taker(),
+            demand.max(),
+            demand.maxBytes(),
+            demand.ordered(),
+            demand.lease().toMillis(),
+            Owners.next());
     return RedisEntries.read(redis.run(TAKE, call));
   }
 
@@ -77,7 +95,17 @@ public final class RedisQueueStore implements QueueStore {
 
   @Override
   public void putBack(String queue, long taker, List<PutBack> changes) {
-    change(queue, "stand", taker, "", changes.stream().flatMap(one -> Stream.concat(Stream.of(one.entry().id()), RedisEntries.arguments(one.standing()).stream())));
+    change(
+        queue,
+        "stand",
+        taker,
+        "",
+        changes.stream()
+            .flatMap(
+                one ->
+                    Stream.concat(
+                        Stream.of(one.entry().id()),
+                        RedisEntries.arguments(one.standing()).stream())));
   }
 
   @Override
@@ -87,7 +115,9 @@ public final class RedisQueueStore implements QueueStore {
 
   @Override
   public Set<String> occupiedLanes(String queue, Set<String> lanes) {
-    return run(READ, queue, lanes.stream(), "lanes").stream().map(Redis::text).collect(Collectors.toSet());
+    return run(READ, queue, lanes.stream(), "lanes").stream()
+        .map(Redis::text)
+        .collect(Collectors.toSet());
   }
 
   @Override
@@ -121,8 +151,18 @@ public final class RedisQueueStore implements QueueStore {
     return inParts(
         ids,
         part ->
-            change(queue, "replay", "", body.orElse(new byte[0]),
-                part.boxed().flatMap(n -> Stream.of(ids.get(n), QueueStore.replayDelay(options, n).toMillis(), body.isPresent()))));
+            change(
+                queue,
+                "replay",
+                "",
+                body.orElse(new byte[0]),
+                part.boxed()
+                    .flatMap(
+                        n ->
+                            Stream.of(
+                                ids.get(n),
+                                QueueStore.replayDelay(options, n).toMillis(),
+                                body.isPresent()))));
   }
 
   @Override
@@ -146,8 +186,14 @@ public final class RedisQueueStore implements QueueStore {
   }
 
   private List<Object> add(String queue, List<NewEntry> entries, boolean reads) {
-    long last = (Long) redis.run(REGISTER, Call.of(List.of(registry(redis)), queue, entries.size())).get(0);
-    return run(ADD, queue, entries.stream().flatMap(entry -> RedisEntries.arguments(entry).stream()), reads, last - entries.size() + 1);
+    long last =
+        (Long) redis.run(REGISTER, Call.of(List.of(registry(redis)), queue, entries.size())).get(0);
+    return run(
+        ADD,
+        queue,
+        entries.stream().flatMap(entry -> RedisEntries.arguments(entry).stream()),
+        reads,
+        last - entries.size() + 1);
   }
 
   private int change(String queue, String action, Object taker, Object value, Stream<?> rest) {

@@ -1,9 +1,9 @@
 package dev.onceward.redis.internal;
 
-import java.io.UncheckedIOException;
-import java.io.InputStream;
-import java.io.IOException;
 import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
 
 /**
  * A Lua script from this package's resources. The client sends a command again after a lost

@@ -1,18 +1,18 @@
 package dev.onceward.redis.internal;
 
-import java.util.List;
+import dev.onceward.ConflictException;
 import dev.onceward.Key;
 import dev.onceward.Outcome;
-import dev.onceward.redis.RedisCounter.Take;
+import dev.onceward.TooEarlyException;
 import dev.onceward.internal.BatchKeys;
-import dev.onceward.ConflictException;
 import dev.onceward.internal.Durations;
 import dev.onceward.internal.Owners;
-import java.util.HexFormat;
-import dev.onceward.TooEarlyException;
-import java.time.Duration;
-import dev.onceward.redis.RedisCounter;
 import dev.onceward.internal.Text;
+import dev.onceward.redis.RedisCounter;
+import dev.onceward.redis.RedisCounter.Take;
+import java.time.Duration;
+import java.util.HexFormat;
+import java.util.List;
 
 /** A counter whose value and records share one hash tag. */
 public final class ScriptedCounter implements RedisCounter {
@@ -52,9 +52,21 @@ public final class ScriptedCounter implements RedisCounter {
 
   private Take change(String verb, String kind, Key key, long amount) {
     String record = start + kind + HexFormat.of().formatHex(Layout.digest(BatchKeys.require(key)));
-    String answer = Redis.text(redis.run(CHANGE, Redis.Call.of(List.of(start + "value", record), verb, amount, Owners.next(), retention.toMillis())).get(0));
+    String answer =
+        Redis.text(
+            redis
+                .run(
+                    CHANGE,
+                    Redis.Call.of(
+                        List.of(start + "value", record),
+                        verb,
+                        amount,
+                        Owners.next(),
+                        retention.toMillis()))
+                .get(0));
     return switch (answer) {
-      case "conflict" -> throw new ConflictException("Key " + key + " has come before, with another amount.");
+      case "conflict" ->
+          throw new ConflictException("Key " + key + " has come before, with another amount.");
       case "unknown" -> throw new TooEarlyException("Nothing was taken for key " + key + " yet.");
       case "applied" -> Take.TAKEN;
       case "refused" -> Take.REFUSED;
@@ -69,7 +81,8 @@ public final class ScriptedCounter implements RedisCounter {
 
   private static long requireAmount(long amount) {
     if (amount < 1 || amount > MAX_AMOUNT) {
-      throw new IllegalArgumentException("An amount must be from 1 to 10^12, but is " + amount + ".");
+      throw new IllegalArgumentException(
+          "An amount must be from 1 to 10^12, but is " + amount + ".");
     }
     return amount;
   }

@@ -1,15 +1,15 @@
 package dev.onceward.jdbc.internal.guard;
 
-import java.math.BigDecimal;
-import org.jspecify.annotations.Nullable;
 import dev.onceward.ConflictException;
-import java.sql.SQLException;
-import java.util.stream.Stream;
 import dev.onceward.internal.Text;
 import dev.onceward.jdbc.Verdict;
+import java.math.BigDecimal;
+import java.sql.SQLException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A ledger's statements. Each change starts with a write to the account's row, whose lock lines up
@@ -25,7 +25,8 @@ public final class LedgerTables {
   private final @Nullable Long floor;
   private final UniqueKey entryKey;
 
-  public LedgerTables(Cell amount, Name account, Cell total, @Nullable Name version, @Nullable Long floor) {
+  public LedgerTables(
+      Cell amount, Name account, Cell total, @Nullable Name version, @Nullable Long floor) {
     this.amount = amount;
     this.account = account;
     this.total = total;
@@ -36,8 +37,17 @@ public final class LedgerTables {
 
   public Verdict post(Session session, Object entry, Object owner, long by) throws SQLException {
     boolean limited = floor != null && by < 0;
-    String condition = limited ? session.quoted(total.column()) + " >= ?" : session.quoted(total.column()) + " IS NOT NULL";
-    boolean added = add(session, owner, by, condition, floor != null && by < 0 ? List.of(Math.subtractExact(floor, by)) : List.of());
+    String condition =
+        limited
+            ? session.quoted(total.column()) + " >= ?"
+            : session.quoted(total.column()) + " IS NOT NULL";
+    boolean added =
+        add(
+            session,
+            owner,
+            by,
+            condition,
+            floor != null && by < 0 ? List.of(Math.subtractExact(floor, by)) : List.of());
     if (!added && total.read(session, owner).isEmpty()) {
       return Verdict.NO_SUCH_ROW;
     }
@@ -52,11 +62,14 @@ public final class LedgerTables {
     return Verdict.DUPLICATE;
   }
 
-  public Verdict toggle(Session session, Object entry, Object owner, long to, long value) throws SQLException {
+  public Verdict toggle(Session session, Object entry, Object owner, long to, long value)
+      throws SQLException {
     if (version == null) {
-      throw new IllegalStateException("A toggle needs a version: call versionColumn(...) on the builder.");
+      throw new IllegalStateException(
+          "A toggle needs a version: call versionColumn(...) on the builder.");
     }
-    if (!add(session, owner, 0, ALWAYS, List.of()) && (total.read(session, owner).isEmpty() || !session.isMySql())) {
+    if (!add(session, owner, 0, ALWAYS, List.of())
+        && (total.read(session, owner).isEmpty() || !session.isMySql())) {
       return Verdict.NO_SUCH_ROW;
     }
     long difference = value;
@@ -65,7 +78,17 @@ public final class LedgerTables {
       difference -= new BigDecimal(amount.read(session, entry).orElseThrow()).longValueExact();
       Verdict verdict =
           new Cell(amount.table(), amount.id(), version)
-              .move(session, entry, to, Map.of(amount.column(), value), "< ?", List.of(to), current -> new BigDecimal(current).longValueExact() == to ? Verdict.DUPLICATE : Verdict.STALE);
+              .move(
+                  session,
+                  entry,
+                  to,
+                  Map.of(amount.column(), value),
+                  "< ?",
+                  List.of(to),
+                  current ->
+                      new BigDecimal(current).longValueExact() == to
+                          ? Verdict.DUPLICATE
+                          : Verdict.STALE);
       if (verdict != Verdict.APPLIED) {
         return verdict;
       }
@@ -83,15 +106,32 @@ public final class LedgerTables {
         SELECT a FROM (SELECT %s AS a, %s AS n FROM %s UNION ALL SELECT %s, -%s FROM %s) sums
         GROUP BY a HAVING SUM(n) <> 0 OR COUNT(n) <> COUNT(*) ORDER BY a LIMIT 1000\
         """
-            .formatted(Stream.of(total.id(), total.column(), total.table(), account, amount.column(), amount.table()).map(session::quoted).toArray());
+            .formatted(
+                Stream.of(
+                        total.id(),
+                        total.column(),
+                        total.table(),
+                        account,
+                        amount.column(),
+                        amount.table())
+                    .map(session::quoted)
+                    .toArray());
     return session.select(select, List.of()).stream().map(String::valueOf).toList();
   }
 
-  private boolean add(Session session, Object owner, long by, String condition, List<?> bounds) throws SQLException {
-    return total.update(session, owner, "%s = %1$s + ?".formatted(session.quoted(total.column())), List.of(by), condition, bounds);
+  private boolean add(Session session, Object owner, long by, String condition, List<?> bounds)
+      throws SQLException {
+    return total.update(
+        session,
+        owner,
+        "%s = %1$s + ?".formatted(session.quoted(total.column())),
+        List.of(by),
+        condition,
+        bounds);
   }
 
-  private boolean insert(Session session, Object entry, Object owner, long value, @Nullable Long at) throws SQLException {
+  private boolean insert(Session session, Object entry, Object owner, long value, @Nullable Long at)
+      throws SQLException {
     Map<Name, @Nullable Object> row = new LinkedHashMap<>();
     row.put(amount.id(), entry);
     row.put(account, owner);
@@ -102,10 +142,20 @@ public final class LedgerTables {
     return entryKey.insert(session, row);
   }
 
-  private void requireSame(Session session, Object entry, Object owner, String condition) throws SQLException {
-    String select = "SELECT 1 FROM %s WHERE %s = ? AND %s = ? AND %s".formatted(session.quoted(amount.table()), session.quoted(amount.id()), session.quoted(account), condition);
+  private void requireSame(Session session, Object entry, Object owner, String condition)
+      throws SQLException {
+    String select =
+        "SELECT 1 FROM %s WHERE %s = ? AND %s = ? AND %s"
+            .formatted(
+                session.quoted(amount.table()),
+                session.quoted(amount.id()),
+                session.quoted(account),
+                condition);
     if (session.selectLatest(select, List.of(entry, owner)).isEmpty()) {
-      throw new ConflictException("The entry \"" + Text.printable(entry.toString(), 200) + "\" is there with another account or amount.");
+      throw new ConflictException(
+          "The entry \""
+              + Text.printable(entry.toString(), 200)
+              + "\" is there with another account or amount.");
     }
   }
 }

@@ -1,11 +1,11 @@
 package dev.onceward.jdbc.internal.guard;
 
-import org.jspecify.annotations.Nullable;
-import java.util.Map;
-import java.util.regex.Pattern;
+import dev.onceward.internal.Text;
 import java.util.LinkedHashMap;
 import java.util.List;
-import dev.onceward.internal.Text;
+import java.util.Map;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The name of a user's table or column, checked so that it can stand between any quotes.
@@ -13,7 +13,8 @@ import dev.onceward.internal.Text;
  * @param parts a schema perhaps, and the name. One in double quotes keeps its case.
  */
 public record Name(List<String> parts) {
-  private static final String PART = "([\\p{L}_][\\p{L}\\p{N}_$]{0,63}|\"[\\p{L}\\p{N}_$ -]{1,64}\")";
+  private static final String PART =
+      "([\\p{L}_][\\p{L}\\p{N}_$]{0,63}|\"[\\p{L}\\p{N}_$ -]{1,64}\")";
   private static final Pattern COLUMN = Pattern.compile(PART);
   private static final Pattern TABLE = Pattern.compile(PART + "(\\." + PART + ")?");
 
@@ -40,7 +41,8 @@ public record Name(List<String> parts) {
   private static Name parse(String text, Pattern form, String kind) {
     if (!form.matcher(text).matches()) {
       throw new IllegalArgumentException(
-          "\"%s\" is no %s name. Use up to 64 letters, digits and underscores.".formatted(Text.printable(text, 150), kind));
+          "\"%s\" is no %s name. Use up to 64 letters, digits and underscores."
+              .formatted(Text.printable(text, 150), kind));
     }
     return new Name(List.of(text.split("\\.", -1)));
   }

@@ -1,30 +1,30 @@
 package dev.onceward.jdbc.internal.guard;
 
-import java.sql.Connection;
-import dev.onceward.jdbc.Verdict;
-import java.util.stream.Collectors;
-import java.time.Duration;
-import java.sql.Types;
-import dev.onceward.jdbc.internal.SqlDialect;
-import java.util.Locale;
-import java.sql.ResultSet;
 import dev.onceward.internal.Backoff;
-import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
-import java.util.UUID;
-import java.sql.PreparedStatement;
-import java.util.ArrayList;
-import java.sql.DatabaseMetaData;
-import java.util.List;
-import java.sql.Savepoint;
 import dev.onceward.internal.Text;
-
 import dev.onceward.jdbc.Dialect;
+import dev.onceward.jdbc.Verdict;
+import dev.onceward.jdbc.internal.SqlDialect;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Savepoint;
+import java.sql.Types;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** A guard's use of the caller's connection. */
 public final class Session {
   private static final int TRIES = 20;
-  private static final Backoff CONTENTION = new Backoff(Duration.ofMillis(2), Duration.ofMillis(100));
+  private static final Backoff CONTENTION =
+      new Backoff(Duration.ofMillis(2), Duration.ofMillis(100));
 
   /** A guard's statements. */
   public interface Work<T> {
@@ -41,10 +41,14 @@ public final class Session {
     this.connection = connection;
     this.dialect = SqlDialect.kindOf(about);
     this.foldsUp = dialect == Dialect.H2 && about.storesUpperCaseIdentifiers();
-    this.foldsDown = dialect == Dialect.POSTGRESQL || (dialect == Dialect.H2 && about.storesLowerCaseIdentifiers());
+    this.foldsDown =
+        dialect == Dialect.POSTGRESQL
+            || (dialect == Dialect.H2 && about.storesLowerCaseIdentifiers());
   }
 
-  /** Runs work with one write. Only outside a transaction can it be tried again after a deadlock. */
+  /**
+   * Runs work with one write. Only outside a transaction can it be tried again after a deadlock.
+   */
   public static <T> T run(Connection connection, Work<T> work) throws SQLException {
     Session session = new Session(connection);
     boolean own = connection.getAutoCommit();
@@ -62,13 +66,22 @@ public final class Session {
 
   /** Runs work with several writes, and undoes them all unless it has applied. */
   public static Verdict atomically(Connection connection, Work<Verdict> work) throws SQLException {
-    return run(connection, session -> connection.getAutoCommit() ? session.inOwnTransaction(work) : session.toSavepoint(work));
+    return run(
+        connection,
+        session ->
+            connection.getAutoCommit()
+                ? session.inOwnTransaction(work)
+                : session.toSavepoint(work));
   }
 
   /** Returns a name as the database stores it. */
   List<String> stored(Name name) {
     return name.parts().stream()
-        .map(part -> part.startsWith("\"") ? part.substring(1, part.length() - 1) : foldsUp ? part.toUpperCase(Locale.ROOT) : foldsDown ? lowerAscii(part) : part)
+        .map(
+            part ->
+                part.startsWith("\"")
+                    ? part.substring(1, part.length() - 1)
+                    : foldsUp ? part.toUpperCase(Locale.ROOT) : foldsDown ? lowerAscii(part) : part)
         .toList();
   }
 
@@ -90,7 +103,8 @@ public final class Session {
   }
 
   /** Returns the first column of each row, as text. */
-  List<@Nullable String> select(String sql, List<? extends @Nullable Object> values) throws SQLException {
+  List<@Nullable String> select(String sql, List<? extends @Nullable Object> values)
+      throws SQLException {
     try (PreparedStatement statement = connection.prepareStatement(sql)) {
       bind(statement, values);
       List<@Nullable String> found = new ArrayList<>();
@@ -103,8 +117,11 @@ public final class Session {
     }
   }
 
-  /** Selects what a write has just met. On MySQL that can be newer than the transaction's snapshot. */
-  List<@Nullable String> selectLatest(String sql, List<? extends @Nullable Object> values) throws SQLException {
+  /**
+   * Selects what a write has just met. On MySQL that can be newer than the transaction's snapshot.
+   */
+  List<@Nullable String> selectLatest(String sql, List<? extends @Nullable Object> values)
+      throws SQLException {
     return select(isMySql() ? sql + " LOCK IN SHARE MODE" : sql, values);
   }
 
@@ -147,14 +164,16 @@ public final class Session {
     return verdict;
   }
 
-  private void bind(PreparedStatement statement, List<? extends @Nullable Object> values) throws SQLException {
+  private void bind(PreparedStatement statement, List<? extends @Nullable Object> values)
+      throws SQLException {
     for (int i = 0; i < values.size(); i++) {
       Object value = values.get(i) instanceof Enum<?> constant ? constant.name() : values.get(i);
       if (value instanceof String text) {
         Text.requireWellFormed(text, "A value"); // Or distinct keys would become one.
       }
       if (value instanceof String && dialect == Dialect.POSTGRESQL) {
-        statement.setObject(i + 1, value, Types.OTHER); // Like a literal, so it fits enums and UUIDs.
+        statement.setObject(
+            i + 1, value, Types.OTHER); // Like a literal, so it fits enums and UUIDs.
       } else {
         statement.setObject(i + 1, value instanceof UUID && isMySql() ? value.toString() : value);
       }

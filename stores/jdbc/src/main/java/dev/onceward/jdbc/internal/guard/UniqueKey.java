@@ -1,22 +1,21 @@
 package dev.onceward.jdbc.internal.guard;
 
+import dev.onceward.jdbc.Dialect;
+import java.sql.DatabaseMetaData;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLIntegrityConstraintViolationException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.Collectors;
-import java.util.Locale;
-import java.sql.ResultSet;
-import java.sql.SQLIntegrityConstraintViolationException;
 import org.jspecify.annotations.Nullable;
-import java.sql.SQLException;
-import java.util.ArrayList;
-import java.sql.DatabaseMetaData;
-import java.util.HashSet;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.Collection;
-import java.util.Set;
-
-import dev.onceward.jdbc.Dialect;
 
 /** The columns of a user's table by which a row is known to be there already. */
 public final class UniqueKey {
@@ -44,21 +43,38 @@ public final class UniqueKey {
     // A failed statement would end a transaction on PostgreSQL. MySQL's INSERT IGNORE cuts values.
     String insert =
         "INSERT INTO %s (%s) VALUES (?%s)%s"
-            .formatted(session.quoted(table), joined(session, row.keySet(), ", "), ", ?".repeat(row.size() - 1),
-                session.isMySql() || session.dialect == Dialect.H2 ? "" : " ON CONFLICT DO NOTHING");
+            .formatted(
+                session.quoted(table),
+                joined(session, row.keySet(), ", "),
+                ", ?".repeat(row.size() - 1),
+                session.isMySql() || session.dialect == Dialect.H2
+                    ? ""
+                    : " ON CONFLICT DO NOTHING");
     SQLException clash = null;
     try {
       if (session.update(insert, new ArrayList<>(row.values())) > 0) {
         return true;
       }
     } catch (SQLException e) {
-      if (!(session.isMySql() ? e.getErrorCode() == MYSQL_CLASH : session.dialect == Dialect.H2 && CLASH.equals(e.getSQLState()))) {
+      if (!(session.isMySql()
+          ? e.getErrorCode() == MYSQL_CLASH
+          : session.dialect == Dialect.H2 && CLASH.equals(e.getSQLState()))) {
         throw e;
       }
       clash = e;
     }
-    if (session.selectLatest("SELECT 1 FROM %s WHERE %s = ?".formatted(session.quoted(table), joined(session, columns, " = ? AND ")), key).isEmpty()) {
-      throw clash != null ? clash : new SQLIntegrityConstraintViolationException("The row clashes with another of %s, on a constraint other than that of %s.".formatted(table, columns), CLASH);
+    if (session
+        .selectLatest(
+            "SELECT 1 FROM %s WHERE %s = ?"
+                .formatted(session.quoted(table), joined(session, columns, " = ? AND ")),
+            key)
+        .isEmpty()) {
+      throw clash != null
+          ? clash
+          : new SQLIntegrityConstraintViolationException(
+              "The row clashes with another of %s, on a constraint other than that of %s."
+                  .formatted(table, columns),
+              CLASH);
     }
     return false;
   }
@@ -76,21 +92,36 @@ public final class UniqueKey {
     try (ResultSet primary = about.getPrimaryKeys(catalog, schema, name.get(name.size() - 1))) {
       collect(primary, "TABLE_NAME", constraints);
     }
-    try (ResultSet indexes = about.getIndexInfo(catalog, schema, name.get(name.size() - 1), true, true)) {
+    try (ResultSet indexes =
+        about.getIndexInfo(catalog, schema, name.get(name.size() - 1), true, true)) {
       collect(indexes, "INDEX_NAME", constraints);
     }
-    if (!constraints.containsValue(columns.stream().map(column -> session.stored(column).get(0).toLowerCase(Locale.ROOT)).collect(Collectors.toSet()))) {
-      throw new IllegalStateException("The table %s is missing, or has no unique constraint on %s that would stop a duplicate.".formatted(table, columns));
+    if (!constraints.containsValue(
+        columns.stream()
+            .map(column -> session.stored(column).get(0).toLowerCase(Locale.ROOT))
+            .collect(Collectors.toSet()))) {
+      throw new IllegalStateException(
+          "The table %s is missing, or has no unique constraint on %s that would stop a duplicate."
+              .formatted(table, columns));
     }
     verified.add(database);
   }
 
-  private static void collect(ResultSet rows, String group, Map<String, Set<String>> constraints) throws SQLException {
+  private static void collect(ResultSet rows, String group, Map<String, Set<String>> constraints)
+      throws SQLException {
     boolean indexes = group.equals("INDEX_NAME");
     while (rows.next()) {
       // SQLite's driver lists all indexes, whatever it is asked for.
-      if (!indexes || (!rows.getBoolean("NON_UNIQUE") && rows.getString("FILTER_CONDITION") == null)) {
-        constraints.computeIfAbsent(group + rows.getString("TABLE_SCHEM") + rows.getString(group), first -> new HashSet<>()).add(String.valueOf(rows.getString("COLUMN_NAME")).replace("\"", "").toLowerCase(Locale.ROOT));
+      if (!indexes
+          || (!rows.getBoolean("NON_UNIQUE") && rows.getString("FILTER_CONDITION") == null)) {
+        constraints
+            .computeIfAbsent(
+                group + rows.getString("TABLE_SCHEM") + rows.getString(group),
+                first -> new HashSet<>())
+            .add(
+                String.valueOf(rows.getString("COLUMN_NAME"))
+                    .replace("\"", "")
+                    .toLowerCase(Locale.ROOT));
       }
     }
   }
