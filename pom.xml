@@ -31,8 +31,11 @@
     <module>brokers/rocketmq</module>
     <module>brokers/pulsar</module>
     <module>brokers/nats</module>
+    <module>spring-boot-starter</module>
+    <module>spring-boot-starter/boot3</module>
     <module>cli</module>
     <module>examples</module>
+    <module>examples/spring-mybatis</module>
     <module>test-servers</module>
     <module>benchmarks</module>
   </modules>
@@ -69,6 +72,11 @@
       <dependency>
         <groupId>dev.onceward</groupId>
         <artifactId>onceward-jdbc</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.onceward</groupId>
+        <artifactId>onceward-spring-boot-starter</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

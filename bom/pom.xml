@@ -33,6 +33,11 @@
       </dependency>
       <dependency>
         <groupId>dev.onceward</groupId>
+        <artifactId>onceward-spring-boot-starter</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.onceward</groupId>
         <artifactId>onceward-redis</artifactId>
         <version>${project.version}</version>
       </dependency>

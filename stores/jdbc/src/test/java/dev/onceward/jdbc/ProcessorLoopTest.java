@@ -290,8 +290,12 @@ class ProcessorLoopTest extends ProcessorFixture {
   @Test
   void errorThatStopsTheProcessorEachTimeCountsAsADeath() {
     Sink fatal =
-        messages -> {
-          throw new OutOfMemoryError("Too large");
+        new Sink() {
+          @Override
+          public void send(List<Envelope> messages) { throw new IllegalStateException(); }
+
+          @Override
+          public void probe() { throw new OutOfMemoryError("Too large"); }
         };
     Runnable run =
         () -> drain(withoutHandler(new SourceFixture().add("a1")).forwardTo(fatal).maxAttempts(1));

@@ -1,0 +1,24 @@
+package dev.onceward.spring;
+
+import dev.onceward.LeasedInbox;
+import dev.onceward.Lease;
+import dev.onceward.jdbc.JdbcInbox;
+
+/**
+ * The application's inboxes, as the {@code onceward.*} properties set them up. They are the ones
+ * behind {@link Idempotent}, and are closed with the context. Do not implement this interface.
+ */
+public interface Inboxes {
+  /** Returns the atomic inbox of {@code scope}. Its own transactions are not Spring's. */
+  JdbcInbox atomic(String scope);
+
+  /** Returns the leased inbox of {@code scope}. */
+  LeasedInbox leased(String scope);
+
+  /**
+   * Returns the lease of the leased {@link Idempotent} method that this thread is running.
+   *
+   * @throws IllegalStateException outside such a method
+   */
+  Lease lease();
+}

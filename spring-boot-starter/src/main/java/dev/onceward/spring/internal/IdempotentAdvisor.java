@@ -1,0 +1,91 @@
+package dev.onceward.spring.internal;
+
+import java.util.List;
+import dev.onceward.spring.Idempotent;
+import java.sql.Connection;
+import dev.onceward.Key;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+import dev.onceward.AtomicInbox;
+
+import java.lang.reflect.Method;
+import org.aopalliance.intercept.MethodInterceptor;
+import org.aopalliance.intercept.MethodInvocation;
+import org.springframework.aop.support.AopUtils;
+import org.springframework.aop.support.DefaultPointcutAdvisor;
+import org.springframework.aop.support.annotation.AnnotationMatchingPointcut;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.core.MethodClassKey;
+import org.springframework.core.Ordered;
+
+/** Sends each call of an annotated method through its inbox. */
+final class IdempotentAdvisor extends DefaultPointcutAdvisor {
+  /** A method with its inbox. */
+  private record Route(GuardedMethod guarded, @Nullable Transactions transactions) {}
+
+  private final transient BeanFactory beans;
+  private final transient Memo<MethodClassKey, Route> routes = new Memo<>();
+
+  IdempotentAdvisor(BeanFactory beans) {
+    this.beans = beans;
+    setPointcut(new AnnotationMatchingPointcut(null, Idempotent.class, true));
+    setAdvice((MethodInterceptor) this::invoke);
+    // Just outside @Transactional, and inside security, which a stored reply must not bypass.
+    setOrder(Ordered.LOWEST_PRECEDENCE - 1);
+  }
+
+  /** Checks the method's transaction and opens its inbox, so that a fault shows at start-up. */
+  void prepare(Method method, Class<?> owner) {
+    route(method, owner);
+  }
+
+  private @Nullable Object invoke(MethodInvocation call) throws Throwable {
+    Route route = route(call.getMethod(), AopUtils.getTargetClass(Objects.requireNonNull(call.getThis())));
+    @Nullable Object[] arguments = call.getArguments().clone();
+    Runnable acknowledge = LateAcknowledgment.replace(route.guarded.method, arguments);
+    Invocation invocation = new Invocation(route.guarded, call, arguments);
+    List<Key> keys = invocation.keys();
+    try {
+      Object result = settle(route, invocation, keys);
+      acknowledge.run();
+      return result;
+    } catch (Exception e) {
+      FailedKeys.note(e, keys);
+      throw e;
+    }
+  }
+
+  private @Nullable Object settle(Route route, Invocation invocation, List<Key> keys) throws Throwable {
+    Stores stores = beans.getBean(Stores.class);
+    Idempotent annotation = route.guarded.annotation;
+    if (route.transactions == null) {
+      return invocation.once(stores.leased(annotation.scope(), annotation.mode() == Idempotent.Mode.HELD), keys.get(0), stores::enter);
+    }
+    return route.transactions.run(
+        connection -> {
+          AtomicInbox<Connection> joined = stores.atomic(annotation.scope()).in(connection);
+          if (!route.guarded.keys.isPerItem()) {
+            return invocation.once(joined, keys.get(0), any -> () -> {});
+          }
+          invocation.onceAll(joined, keys);
+          return null;
+        });
+  }
+
+  private Route route(Method called, Class<?> owner) {
+    return routes.get(
+        new MethodClassKey(called, owner),
+        () -> {
+          GuardedMethod guarded = GuardedMethod.of(AopUtils.getMostSpecificMethod(called, owner), owner);
+          Stores stores = beans.getBean(Stores.class);
+          Idempotent.Mode mode = guarded.annotation.mode();
+          if (mode != Idempotent.Mode.ATOMIC) {
+            stores.leased(guarded.annotation.scope(), mode == Idempotent.Mode.HELD);
+            return new Route(guarded, null);
+          }
+          Route route = new Route(guarded, new Transactions(guarded, stores, beans));
+          stores.atomic(guarded.annotation.scope());
+          return route;
+        });
+  }
+}

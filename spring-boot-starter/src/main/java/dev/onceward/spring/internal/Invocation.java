@@ -1,0 +1,109 @@
+package dev.onceward.spring.internal;
+
+import java.util.List;
+import dev.onceward.BatchException;
+import dev.onceward.Inbox;
+import java.util.ArrayList;
+import dev.onceward.Key;
+import java.util.Objects;
+import dev.onceward.AtomicInbox;
+import org.jspecify.annotations.Nullable;
+import java.util.function.Function;
+import java.sql.Connection;
+import java.util.stream.IntStream;
+import dev.onceward.Call;
+import java.lang.reflect.UndeclaredThrowableException;
+
+import org.aopalliance.intercept.MethodInvocation;
+import org.springframework.aop.ProxyMethodInvocation;
+
+/** One call of a guarded method, on its way through an inbox. */
+final class Invocation {
+  private final GuardedMethod guarded;
+  private final ProxyMethodInvocation call;
+  private final @Nullable Object[] arguments;
+
+  Invocation(GuardedMethod guarded, MethodInvocation call, @Nullable Object[] arguments) {
+    this.guarded = guarded;
+    this.call = (ProxyMethodInvocation) call;
+    this.arguments = arguments;
+  }
+
+  /** Returns the call's key, or the key of each item in its batch. */
+  List<Key> keys() {
+    if (!guarded.keys.isPerItem()) {
+      return List.of(guarded.keys.keyOf(arguments, null));
+    }
+    return batch().stream().map(item -> guarded.keys.keyOf(arguments, item)).toList();
+  }
+
+  /**
+   * Runs the method unless its key is done, and returns its value or the stored one.
+   *
+   * @param enter gives what to close after the method has run with this context
+   */
+  <C> @Nullable Object once(Inbox<C> inbox, Key key, Function<C, AutoCloseable> enter) throws Exception {
+    Call<C, @Nullable Object, Exception> run =
+        context -> {
+          try (AutoCloseable entered = enter.apply(context)) {
+            return proceed(arguments);
+          }
+        };
+    if (guarded.codec != null) {
+      return inbox.call(key, guarded.codec, run).value();
+    }
+    inbox.once(key, run::run);
+    return null;
+  }
+
+  /** Runs the method on the fresh items. It runs at most once: a failed batch is not halved. */
+  void onceAll(AtomicInbox<Connection> inbox, List<Key> keys) throws Throwable {
+    List<Exception> failures = new ArrayList<>();
+    try {
+      inbox.onceAll(
+          IntStream.range(0, keys.size()).boxed().toList(),
+          keys::get,
+          (connection, fresh) -> {
+            if (failures.isEmpty()) {
+              try {
+                proceed(only(fresh));
+                failures.add(new IllegalStateException("The batch has run, but its transaction was lost."));
+                return;
+              } catch (Exception e) {
+                failures.add(e);
+              }
+            }
+            throw failures.get(0);
+          });
+    } catch (BatchException e) {
+      throw e.getCause();
+    }
+  }
+
+  /** Cuts down the batch, and the lists of its headers, which have its length. */
+  private @Nullable Object[] only(List<Integer> fresh) {
+    int size = batch().size();
+    @Nullable Object[] cut = arguments.clone();
+    for (int i = 0; i < cut.length; i++) {
+      if (guarded.method.getParameterTypes()[i] == List.class && cut[i] instanceof List<?> all && all.size() == size) {
+        cut[i] = new ArrayList<>(fresh.stream().map(all::get).toList());
+      }
+    }
+    return cut;
+  }
+
+  private List<?> batch() {
+    Object list = arguments[List.of(guarded.method.getParameterTypes()).indexOf(List.class)];
+    return (List<?>) Objects.requireNonNull(list, "The batch is null.");
+  }
+
+  private @Nullable Object proceed(@Nullable Object[] with) throws Exception {
+    try {
+      return call.invocableClone(with).proceed();
+    } catch (Exception | Error e) {
+      throw e;
+    } catch (Throwable other) {
+      throw new UndeclaredThrowableException(other);
+    }
+  }
+}

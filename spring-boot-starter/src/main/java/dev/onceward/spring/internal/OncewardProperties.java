@@ -1,0 +1,57 @@
+package dev.onceward.spring.internal;
+
+import java.time.Duration;
+import java.util.Optional;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
+import org.springframework.boot.convert.DurationStyle;
+
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+
+/** The properties. Their descriptions are in spring-configuration-metadata.json. */
+@ConfigurationProperties(prefix = "onceward", ignoreUnknownFields = false)
+record OncewardProperties(
+    @Nullable String dataSource,
+    @Nullable String transactionManager,
+    @DefaultValue("onceward_") String tablePrefix,
+    @DefaultValue("true") boolean createSchema,
+    @DefaultValue("7d") String retention,
+    @DefaultValue Map<String, String> retentions,
+    @DefaultValue("30s") String maxWait,
+    @DefaultValue("30s") String lease,
+    @Nullable String redisUrl,
+    @DefaultValue("outbox") String outbox,
+    @DefaultValue("true") boolean parking,
+    @DefaultValue("10") int maxAttempts,
+    @DefaultValue("1s") String backoff) {
+
+  OncewardProperties {
+    Stream.concat(Stream.of(retention), retentions.values().stream()).forEach(OncewardProperties::retention);
+    Stream.of(maxWait, lease, backoff).forEach(OncewardProperties::duration);
+  }
+
+  /** Returns a scope's retention, or nothing for ever. */
+  Optional<Duration> retentionOf(String scope) {
+    return retention(retentions.getOrDefault(scope, retention));
+  }
+
+  /** Spring would take a bare number for milliseconds, and "7" as a retention would forget at once. */
+  static Duration duration(String text) {
+    if (text.strip().matches("[+-]?\\d+")) {
+      throw new IllegalArgumentException("The duration " + text + " has no unit. Write it like 30s or 7d.");
+    }
+    return DurationStyle.detectAndParse(text.strip());
+  }
+
+  /** Leaves out the Redis URL, which may hold a password. */
+  @Override
+  public String toString() {
+    return "OncewardProperties";
+  }
+
+  private static Optional<Duration> retention(String text) {
+    return text.strip().equals("forever") ? Optional.empty() : Optional.of(duration(text));
+  }
+}

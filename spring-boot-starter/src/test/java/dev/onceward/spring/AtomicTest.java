@@ -1,0 +1,231 @@
+package dev.onceward.spring;
+
+import java.util.List;
+import dev.onceward.ConflictException;
+import org.junit.jupiter.api.Test;
+import dev.onceward.Ids;
+import java.math.BigDecimal;
+import java.util.function.BiConsumer;
+import dev.onceward.testservers.Engine;
+import java.util.Collections;
+import dev.onceward.testservers.Threads;
+import java.time.Instant;
+import org.junit.jupiter.params.ParameterizedClass;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.io.IOException;
+import java.util.Arrays;
+import java.util.stream.Stream;
+import java.util.ArrayList;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import jakarta.persistence.EntityManager;
+import org.apache.ibatis.annotations.Insert;
+import org.apache.ibatis.annotations.Mapper;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.params.AfterParameterizedClassInvocation;
+import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.springframework.jdbc.core.JdbcTemplate;
+import org.springframework.messaging.Message;
+import org.springframework.messaging.support.MessageBuilder;
+import org.springframework.transaction.UnexpectedRollbackException;
+import org.springframework.transaction.annotation.Transactional;
+import org.springframework.transaction.support.TransactionTemplate;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+@ParameterizedClass(name = "{0}, JPA: {1}")
+@CsvSource({"POSTGRESQL, false", "POSTGRESQL, true", "MYSQL, false", "MYSQL, true"})
+class AtomicTest {
+  record Payment(String id, long cents) {}
+
+  record Receipt(String id, Instant at, List<BigDecimal> amounts) {}
+
+  interface Step {
+    void run() throws Exception;
+  }
+
+  @Mapper
+  interface Effects {
+    @Insert("INSERT INTO effects VALUES (#{n}, #{id})")
+    void book(String n, String id);
+  }
+
+  static class Service {
+    @Idempotent(scope = "plain", key = "#id")
+    public void plain(String id, Step step) throws Exception {
+      step.run();
+    }
+
+    @Transactional
+    @Idempotent(scope = "transactional", key = "#id")
+    public void transactional(String id, Step step) throws Exception {
+      step.run();
+    }
+
+    @Idempotent(scope = "replies", key = {"#payment.id", "#line"}, fingerprint = "#payment")
+    public List<Receipt> reply(Payment payment, int line) {
+      return line == 0 ? null : List.of(new Receipt(Ids.uuidV7(), Instant.now(), List.of(new BigDecimal("0.10"))));
+    }
+
+    @Idempotent(scope = "replies", key = "#id")
+    public Step unstorable(String id, Step step) throws Exception {
+      step.run();
+      return step;
+    }
+
+    @Idempotent(scope = "headers", key = "#headers['event']")
+    public void message(Message<Step> message) throws Exception {
+      message.getPayload().run();
+    }
+
+    @Idempotent(scope = "batches", key = "#item.id")
+    public void batch(List<Payment> payments, List<Integer> offsets, BiConsumer<List<Payment>, List<Integer>> seen) {
+      seen.accept(payments, offsets);
+    }
+  }
+
+  private static App app;
+
+  @Parameter(0)
+  Engine engine;
+
+  @Parameter(1)
+  boolean jpa;
+
+  private final String id = Ids.uuidV7();
+  private Service service;
+
+  @BeforeParameterizedClassInvocation
+  static void start(Engine engine, boolean jpa) {
+    app = new App(App.database(engine), jpa ? "Mybatis|HibernateJpa" : "Mybatis", List.of(Service.class));
+  }
+
+  @AfterParameterizedClassInvocation
+  static void stop() {
+    app.close();
+  }
+
+  @BeforeEach
+  void empty() {
+    service = app.bean(Service.class);
+    app.db.execute("DELETE FROM effects");
+  }
+
+  @Test
+  void recordAndEffectCommitOrVanishTogether() throws Exception {
+    IOException checked = new IOException();
+    Step failing = () -> { book(); throw checked; };
+    assertThatThrownBy(() -> service.plain(id, failing)).isSameAs(checked);
+    assertThatThrownBy(() -> service.transactional(id, failing)).isSameAs(checked);
+    assertThat(app.effects()).isEmpty();
+    for (int copy = 0; copy < 2; copy++) {
+      service.plain(id, this::book);
+      service.transactional(id, this::book);
+    }
+    assertBooked(2);
+  }
+
+  @Test
+  void outerRollbackTakesTheRecordAlongAndACaughtFailureDoomsIt() throws Exception {
+    TransactionTemplate outer = app.bean(TransactionTemplate.class);
+    outer.executeWithoutResult(
+        status -> {
+          assertThatThrownBy(() -> { service.plain(id, this::book); service.transactional(id, this::book); throw new IOException(); }).isInstanceOf(IOException.class);
+          status.setRollbackOnly();
+        });
+    assertThatThrownBy(
+            () -> outer.executeWithoutResult(
+                    status -> assertThatThrownBy(() -> service.plain(id, () -> { book(); throw new IOException(); })).isInstanceOf(IOException.class)))
+        .isInstanceOf(UnexpectedRollbackException.class);
+    assertThat(app.effects()).isEmpty();
+    service.plain(id, this::book);
+    service.transactional(id, this::book);
+    assertBooked(2);
+  }
+
+  @Test
+  void twinsApplyOnceEvenWhenTheFirstRollsBack() throws Exception {
+    AtomicInteger runs = new AtomicInteger();
+    List<Boolean> settled =
+        Threads.race(
+            6,
+            thread ->
+                () -> {
+                  try {
+                    service.plain(id, () -> {
+                          book();
+                          if (runs.incrementAndGet() == 1) {
+                            throw new IOException();
+                          }
+                        });
+                    return true;
+                  } catch (IOException first) {
+                    return false;
+                  }
+                });
+    assertThat(settled).containsOnlyOnce(false);
+    assertBooked(1);
+  }
+
+  @Test
+  void nullKeyIsAnErrorAndTheMethodDoesNotRun() {
+    assertThatThrownBy(() -> service.plain(null, this::book)).isInstanceOf(IllegalArgumentException.class).hasMessageContainingAll("#id", "Service.plain", "null");
+    assertThatThrownBy(() -> service.plain(" ", this::book)).isInstanceOf(IllegalArgumentException.class);
+    assertThatThrownBy(() -> service.reply(null, 1)).isInstanceOf(IllegalArgumentException.class);
+    assertThatThrownBy(() -> service.message(MessageBuilder.<Step>withPayload(this::book).build())).hasMessageContaining("null");
+    assertThat(app.effects()).isEmpty();
+  }
+
+  @Test
+  void duplicateGetsTheStoredReplyAndOtherContentIsAConflict() {
+    Payment payment = new Payment(id, 5);
+    assertThat(service.reply(payment, 1)).isEqualTo(service.reply(payment, 1)).isNotEqualTo(service.reply(payment, 2));
+    assertThat(Arrays.asList(service.reply(payment, 0), service.reply(payment, 0))).containsOnlyNulls();
+    assertThatThrownBy(() -> service.reply(new Payment(id, 6), 1)).isInstanceOf(ConflictException.class);
+    assertThatThrownBy(() -> service.unstorable(id, this::book)).hasMessageContaining("cannot be stored");
+    assertThat(app.effects()).isEmpty();
+  }
+
+  @Test
+  void headerIsTheSameKeyAsTextAndAsBytes() throws Exception {
+    for (Object header : List.of(id, id.getBytes(UTF_8))) {
+      service.message(MessageBuilder.<Step>withPayload(this::book).setHeader("event", header).build());
+    }
+    assertBooked(1);
+  }
+
+  @Test
+  void batchSeesOnlyItsFreshItemsAndFailsAsAWhole() {
+    List<Payment> payments = Stream.of(0, 1, 1, 2).map(n -> new Payment(id + n, n)).toList();
+    List<List<?>> seen = new ArrayList<>();
+    service.batch(payments.subList(0, 1), List.of(10), (fresh, offsets) -> {});
+    assertThatThrownBy(() -> service.batch(payments, List.of(), (fresh, offsets) -> { seen.add(fresh); book(); throw new ArithmeticException(); }))
+        .isInstanceOf(ArithmeticException.class);
+    assertThat(seen).hasSize(1);
+    assertThat(app.effects()).isEmpty();
+
+    seen.clear();
+    for (int copy = 0; copy < 2; copy++) {
+      service.batch(payments, List.of(10, 11, 12, 13), (fresh, offsets) -> seen.addAll(List.of(fresh, offsets)));
+    }
+    assertThat(seen).containsExactly(List.of(payments.get(1), payments.get(3)), List.of(11, 13));
+  }
+
+  /** Writes through each technology. JPA's row stays in memory until the commit. */
+  private void book() {
+    App.book(app.bean(JdbcTemplate.class), "jdbc");
+    app.bean(Effects.class).book(Ids.uuidV7(), "mybatis");
+    if (jpa) {
+      Booking booking = new Booking();
+      booking.id = "jpa";
+      app.bean(EntityManager.class).persist(booking);
+    }
+  }
+
+  private void assertBooked(int times) {
+    assertThat(app.effects())
+        .isEqualTo(Stream.of("jdbc", "jpa", "mybatis").filter(way -> jpa || !way.equals("jpa")).flatMap(way -> Collections.nCopies(times, way).stream()).toList());
+  }
+}

@@ -1,0 +1,4 @@
+<!-- Without this, RocketMQ's client writes a log under the user's home. -->
+<configuration>
+  <root level="OFF"/>
+</configuration>
