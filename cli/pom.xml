@@ -58,6 +58,13 @@
     <dependency>
       <groupId>dev.onceward</groupId>
       <artifactId>onceward-nats</artifactId>
+      <exclusions>
+        <!-- Pulsar's client brings the same classes in another jar. -->
+        <exclusion>
+          <groupId>org.bouncycastle</groupId>
+          <artifactId>bcprov-lts8on</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>

@@ -112,7 +112,7 @@
     </dependency>
     <dependency>
       <groupId>org.springframework.boot</groupId>
-      <artifactId>spring-boot-starter-amqp</artifactId>
+      <artifactId>spring-boot-starter-rabbitmq</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -130,11 +130,6 @@
       <groupId>org.apache.rocketmq</groupId>
       <artifactId>rocketmq-spring-boot-starter</artifactId>
       <version>2.3.6</version>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>dev.onceward</groupId>
-      <artifactId>onceward-rocketmq</artifactId>
       <scope>test</scope>
     </dependency>
     <dependency>

@@ -119,11 +119,6 @@
     </dependency>
     <dependency>
       <groupId>dev.onceward</groupId>
-      <artifactId>onceward-rocketmq</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>dev.onceward</groupId>
       <artifactId>onceward-test-servers</artifactId>
       <scope>test</scope>
     </dependency>

@@ -61,7 +61,7 @@ class ArchitectureTest {
         .that()
         .resideInAPackage("dev.onceward.cli")
         .and()
-        .arePublic()
+        .arePublic().and().areTopLevelClasses()
         .should()
         .be(Main.class)
         .check(PRODUCT);

@@ -83,7 +83,7 @@ class ProcessTest {
     int room = Envelope.MAX_BODY_BYTES - 32;
     Path feed = dir.resolve("big.jsonl");
     try (Writer out = Files.newBufferedWriter(feed)) {
-      out.write("{\"v\":\"");
+      out.write("{\"v\":0}\n{\"v\":\"");
       for (int i = 0; i < 17; i++) {
         out.write("x".repeat(room));
       }
@@ -104,10 +104,10 @@ class ProcessTest {
     try (ChildJvm jvm = ChildJvm.start(List.of("-Xmx256m"), Main.class, call)) {
       jvm.process().awaitExit();
       assertThat(jvm.process().output())
-          .contains("line 1 is larger than the limit of 16 MiB")
-          .contains("line 2 is nested deeper than the limit of 500")
-          .contains("line 7. Its body has an object with more fields than the limit")
-          .endsWith(Run.summary(4, 0, 3));
+          .contains("line 2 is larger than the limit of 16 MiB")
+          .contains("line 3 is nested deeper than the limit of 500")
+          .contains("line 8. Its body has an object with more fields than the limit")
+          .endsWith(Run.summary(5, 0, 3));
     }
   }
 

@@ -1,5 +1,7 @@
 package dev.onceward.examples;
 
+import java.util.stream.Stream;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.onceward.testservers.ChildJvm;
@@ -24,7 +26,7 @@ class ExamplesTest {
   void endsWithTheRightTotalsWhereAnUnprotectedConsumerDoesNot(Class<?> example) {
     try (ChildJvm jvm =
         ChildJvm.start(
-            List.of("-Donceward.root=" + System.getProperty("onceward.root")), example)) {
+            inherited("onceward.root", "java.io.tmpdir", "org.slf4j.simpleLogger.defaultLogLevel"), example)) {
       int status = jvm.process().awaitExit();
       String output = jvm.process().output();
       assertThat(status).as(output).isZero();
@@ -39,4 +41,7 @@ class ExamplesTest {
       assertThat(firstRow[1]).as(output).isEqualTo(firstRow[3]).isNotEqualTo(firstRow[2]);
     }
   }
+
+/** A server that runs as another user could not enter the child's own temporary folder. */
+private static List<String> inherited(String... properties) { return Stream.of(properties).map(name -> "-D" + name + "=" + System.getProperty(name)).toList(); }
 }

@@ -38,7 +38,7 @@ class ListenerFixture {
    */
   static void assertDuplicatesApplyOnce(App app, Consumer<String> send) {
     List.of("a", "b", "a", "a", "b", "last").forEach(send);
-    patiently().until(() -> app.effects().contains("last"));
+    patiently().until(() -> app.effects().containsAll(List.of("a", "b", "last")));
     assertThat(app.effects()).containsExactly("a", "b", "last");
   }
 

@@ -1,4 +1,5 @@
 package dev.onceward.spring;
+import org.apache.rocketmq.client.producer.DefaultMQProducer;
 
 import java.util.List;
 import dev.onceward.Sink;
@@ -66,12 +67,10 @@ class OtherListenersTest {
   }
 
   @Test
-  void rocketMqListenerAppliesEachMessageOnce() {
+  void rocketMqListenerAppliesEachMessageOnce() throws Exception {
     System.setProperty("rocketmq.namesrv.domain", Loopback.HOST + ":" + Loopback.freePort());
     String address = RocketServer.shared().address();
-    try (Sink creator = dev.onceward.rocketmq.RocketSink.builder(address).topic("payments").createIfMissing().build()) {
-      patiently().ignoreException(UnavailableException.class).untilAsserted(creator::probe);
-    }
+    createRocketTopic(address);
     try (App app =
         new App(App.database(Engine.POSTGRESQL), "RocketMQ", List.of(OnRocket.class, ListenerFixture.class),
             "rocketmq.name-server=" + address, "rocketmq.producer.group=spring-producer", "rocketmq.producer.send-message-timeout=30000")) {
@@ -79,4 +78,19 @@ class OtherListenersTest {
       ListenerFixture.assertDuplicatesApplyOnce(app, id -> rocket.syncSendOrderly("payments", MessageBuilder.withPayload(id).setHeader("event", id).build(), "one queue"));
     }
   }
+
+/** A consumer that finds no topic looks again only after 30 seconds. A first send makes it. */
+private static void createRocketTopic(String address) throws Exception {
+  DefaultMQProducer producer = new DefaultMQProducer("creator");
+  producer.setNamesrvAddr(address);
+  producer.start();
+  try {
+    var first = new org.apache.rocketmq.common.message.Message("payments", "a".getBytes(UTF_8));
+    first.putUserProperty("event", "a");
+    patiently().ignoreExceptions().until(() -> producer.send(first) != null);
+    patiently().ignoreExceptions().until(() -> !producer.fetchPublishMessageQueues("payments").isEmpty());
+  } finally {
+    producer.shutdown();
+  }
+}
 }

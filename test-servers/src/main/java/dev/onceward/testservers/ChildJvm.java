@@ -12,10 +12,11 @@ public final class ChildJvm implements AutoCloseable {
   private final LoggedProcess process;
 
   private ChildJvm(List<String> options, Class<?> main, String... args) {
-    List<String> all = new ArrayList<>(options);
-    // A killed JVM cannot delete what it unpacked, such as SQLite's native library.
+    List<String> all = new ArrayList<>();
+// A killed JVM cannot delete what it unpacked, such as SQLite's native library.
     all.add("-Djava.io.tmpdir=" + workspace.dir());
-    process = workspace.start(command(all, main.getName(), List.of(args)));
+    all.addAll(options);
+process = workspace.start(command(all, main.getName(), List.of(args)));
   }
 
   /** Starts {@code main} in an empty temporary folder. */
