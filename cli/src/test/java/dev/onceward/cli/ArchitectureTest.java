@@ -61,7 +61,9 @@ class ArchitectureTest {
         .that()
         .resideInAPackage("dev.onceward.cli")
         .and()
-        .arePublic().and().areTopLevelClasses()
+        .arePublic()
+        .and()
+        .areTopLevelClasses()
         .should()
         .be(Main.class)
         .check(PRODUCT);

@@ -1,11 +1,10 @@
 package dev.onceward.examples;
 
-import java.util.stream.Stream;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.onceward.testservers.ChildJvm;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -26,7 +25,8 @@ class ExamplesTest {
   void endsWithTheRightTotalsWhereAnUnprotectedConsumerDoesNot(Class<?> example) {
     try (ChildJvm jvm =
         ChildJvm.start(
-            inherited("onceward.root", "java.io.tmpdir", "org.slf4j.simpleLogger.defaultLogLevel"), example)) {
+            inherited("onceward.root", "java.io.tmpdir", "org.slf4j.simpleLogger.defaultLogLevel"),
+            example)) {
       int status = jvm.process().awaitExit();
       String output = jvm.process().output();
       assertThat(status).as(output).isZero();
@@ -42,6 +42,8 @@ class ExamplesTest {
     }
   }
 
-/** A server that runs as another user could not enter the child's own temporary folder. */
-private static List<String> inherited(String... properties) { return Stream.of(properties).map(name -> "-D" + name + "=" + System.getProperty(name)).toList(); }
+  /** A server that runs as another user could not enter the child's own temporary folder. */
+  private static List<String> inherited(String... properties) {
+    return Stream.of(properties).map(name -> "-D" + name + "=" + System.getProperty(name)).toList();
+  }
 }

@@ -1,7 +1,7 @@
 package dev.onceward.spring;
 
-import dev.onceward.LeasedInbox;
 import dev.onceward.Lease;
+import dev.onceward.LeasedInbox;
 import dev.onceward.jdbc.JdbcInbox;
 
 /**

@@ -1,12 +1,11 @@
 package dev.onceward.spring;
 
-import java.util.List;
-import java.util.stream.Collectors;
-import java.util.Map;
 import dev.onceward.Ids;
-import dev.onceward.testservers.Engine;
-
 import dev.onceward.testservers.Database;
+import dev.onceward.testservers.Engine;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
 import org.springframework.boot.WebApplicationType;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.EnableAutoConfiguration;
@@ -15,9 +14,13 @@ import org.springframework.boot.context.annotation.ImportCandidates;
 import org.springframework.context.ConfigurableApplicationContext;
 import org.springframework.jdbc.core.JdbcTemplate;
 
-/** A real Boot application on a new database. Of the many auto-configurations here, it gets those that it names. */
+/**
+ * A real Boot application on a new database. Of the many auto-configurations here, it gets those
+ * that it names.
+ */
 final class App implements AutoCloseable {
-  private static final String ALWAYS = "Onceward|Aop|DataSource|DataSourceTransactionManager|Transaction|JdbcTemplate|Ssl|PropertyPlaceholder|ConfigurationProperties";
+  private static final String ALWAYS =
+      "Onceward|Aop|DataSource|DataSourceTransactionManager|Transaction|JdbcTemplate|Ssl|PropertyPlaceholder|ConfigurationProperties";
 
   @EnableAutoConfiguration
   static class Root {}
@@ -28,21 +31,35 @@ final class App implements AutoCloseable {
   App(Database db, String autoConfigurations, List<Class<?>> beans, String... properties) {
     this.db = db;
     String unwanted =
-        ImportCandidates.load(AutoConfiguration.class, App.class.getClassLoader()).getCandidates().stream()
-            .filter(name -> !name.matches(".*\\.(" + ALWAYS + "|" + autoConfigurations + ")AutoConfiguration"))
+        ImportCandidates.load(AutoConfiguration.class, App.class.getClassLoader())
+            .getCandidates()
+            .stream()
+            .filter(
+                name ->
+                    !name.matches(
+                        ".*\\.(" + ALWAYS + "|" + autoConfigurations + ")AutoConfiguration"))
             .collect(Collectors.joining(","));
     context =
         new SpringApplicationBuilder(Root.class)
             .sources(beans.toArray(Class<?>[]::new))
             .web(WebApplicationType.NONE)
             .registerShutdownHook(false)
-            .properties(Map.of("spring.autoconfigure.exclude", unwanted, "spring.datasource.url", db.url()))
-            .properties("spring.main.banner-mode=off", "logging.level.root=off", "logging.level.dev.onceward.spring=warn", "onceward.backoff=20ms", "spring.datasource.hikari.minimum-idle=1")
+            .properties(
+                Map.of("spring.autoconfigure.exclude", unwanted, "spring.datasource.url", db.url()))
+            .properties(
+                "spring.main.banner-mode=off",
+                "logging.level.root=off",
+                "logging.level.dev.onceward.spring=warn",
+                "onceward.backoff=20ms",
+                "spring.datasource.hikari.minimum-idle=1")
             .properties(properties)
             .run();
   }
 
-  /** Returns a database with the table that the tests' methods write to. A doubled effect shows as two rows. */
+  /**
+   * Returns a database with the table that the tests' methods write to. A doubled effect shows as
+   * two rows.
+   */
   static Database database(Engine engine) {
     Database db = engine.newDatabase();
     db.execute("CREATE TABLE effects (n VARCHAR(40) PRIMARY KEY, id VARCHAR(100))");

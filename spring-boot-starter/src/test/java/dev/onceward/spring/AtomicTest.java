@@ -1,30 +1,32 @@
 package dev.onceward.spring;
 
-import java.util.List;
-import dev.onceward.ConflictException;
-import org.junit.jupiter.api.Test;
-import dev.onceward.Ids;
-import java.math.BigDecimal;
-import java.util.function.BiConsumer;
-import dev.onceward.testservers.Engine;
-import java.util.Collections;
-import dev.onceward.testservers.Threads;
-import java.time.Instant;
-import org.junit.jupiter.params.ParameterizedClass;
-import java.util.concurrent.atomic.AtomicInteger;
-import java.io.IOException;
-import java.util.Arrays;
-import java.util.stream.Stream;
-import java.util.ArrayList;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.onceward.ConflictException;
+import dev.onceward.Ids;
+import dev.onceward.testservers.Engine;
+import dev.onceward.testservers.Threads;
 import jakarta.persistence.EntityManager;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.BiConsumer;
+import java.util.stream.Stream;
 import org.apache.ibatis.annotations.Insert;
 import org.apache.ibatis.annotations.Mapper;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.AfterParameterizedClassInvocation;
 import org.junit.jupiter.params.BeforeParameterizedClassInvocation;
 import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.messaging.Message;
@@ -32,8 +34,6 @@ import org.springframework.messaging.support.MessageBuilder;
 import org.springframework.transaction.UnexpectedRollbackException;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.support.TransactionTemplate;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 @ParameterizedClass(name = "{0}, JPA: {1}")
 @CsvSource({"POSTGRESQL, false", "POSTGRESQL, true", "MYSQL, false", "MYSQL, true"})
@@ -64,9 +64,14 @@ class AtomicTest {
       step.run();
     }
 
-    @Idempotent(scope = "replies", key = {"#payment.id", "#line"}, fingerprint = "#payment")
+    @Idempotent(
+        scope = "replies",
+        key = {"#payment.id", "#line"},
+        fingerprint = "#payment")
     public List<Receipt> reply(Payment payment, int line) {
-      return line == 0 ? null : List.of(new Receipt(Ids.uuidV7(), Instant.now(), List.of(new BigDecimal("0.10"))));
+      return line == 0
+          ? null
+          : List.of(new Receipt(Ids.uuidV7(), Instant.now(), List.of(new BigDecimal("0.10"))));
     }
 
     @Idempotent(scope = "replies", key = "#id")
@@ -81,7 +86,10 @@ class AtomicTest {
     }
 
     @Idempotent(scope = "batches", key = "#item.id")
-    public void batch(List<Payment> payments, List<Integer> offsets, BiConsumer<List<Payment>, List<Integer>> seen) {
+    public void batch(
+        List<Payment> payments,
+        List<Integer> offsets,
+        BiConsumer<List<Payment>, List<Integer>> seen) {
       seen.accept(payments, offsets);
     }
   }
@@ -99,7 +107,9 @@ class AtomicTest {
 
   @BeforeParameterizedClassInvocation
   static void start(Engine engine, boolean jpa) {
-    app = new App(App.database(engine), jpa ? "Mybatis|HibernateJpa" : "Mybatis", List.of(Service.class));
+    app =
+        new App(
+            App.database(engine), jpa ? "Mybatis|HibernateJpa" : "Mybatis", List.of(Service.class));
   }
 
   @AfterParameterizedClassInvocation
@@ -116,7 +126,11 @@ class AtomicTest {
   @Test
   void recordAndEffectCommitOrVanishTogether() throws Exception {
     IOException checked = new IOException();
-    Step failing = () -> { book(); throw checked; };
+    Step failing =
+        () -> {
+          book();
+          throw checked;
+        };
     assertThatThrownBy(() -> service.plain(id, failing)).isSameAs(checked);
     assertThatThrownBy(() -> service.transactional(id, failing)).isSameAs(checked);
     assertThat(app.effects()).isEmpty();
@@ -132,12 +146,28 @@ class AtomicTest {
     TransactionTemplate outer = app.bean(TransactionTemplate.class);
     outer.executeWithoutResult(
         status -> {
-          assertThatThrownBy(() -> { service.plain(id, this::book); service.transactional(id, this::book); throw new IOException(); }).isInstanceOf(IOException.class);
+          assertThatThrownBy(
+                  () -> {
+                    service.plain(id, this::book);
+                    service.transactional(id, this::book);
+                    throw new IOException();
+                  })
+              .isInstanceOf(IOException.class);
           status.setRollbackOnly();
         });
     assertThatThrownBy(
-            () -> outer.executeWithoutResult(
-                    status -> assertThatThrownBy(() -> service.plain(id, () -> { book(); throw new IOException(); })).isInstanceOf(IOException.class)))
+            () ->
+                outer.executeWithoutResult(
+                    status ->
+                        assertThatThrownBy(
+                                () ->
+                                    service.plain(
+                                        id,
+                                        () -> {
+                                          book();
+                                          throw new IOException();
+                                        }))
+                            .isInstanceOf(IOException.class)))
         .isInstanceOf(UnexpectedRollbackException.class);
     assertThat(app.effects()).isEmpty();
     service.plain(id, this::book);
@@ -154,7 +184,9 @@ class AtomicTest {
             thread ->
                 () -> {
                   try {
-                    service.plain(id, () -> {
+                    service.plain(
+                        id,
+                        () -> {
                           book();
                           if (runs.incrementAndGet() == 1) {
                             throw new IOException();
@@ -171,27 +203,37 @@ class AtomicTest {
 
   @Test
   void nullKeyIsAnErrorAndTheMethodDoesNotRun() {
-    assertThatThrownBy(() -> service.plain(null, this::book)).isInstanceOf(IllegalArgumentException.class).hasMessageContainingAll("#id", "Service.plain", "null");
-    assertThatThrownBy(() -> service.plain(" ", this::book)).isInstanceOf(IllegalArgumentException.class);
+    assertThatThrownBy(() -> service.plain(null, this::book))
+        .isInstanceOf(IllegalArgumentException.class)
+        .hasMessageContainingAll("#id", "Service.plain", "null");
+    assertThatThrownBy(() -> service.plain(" ", this::book))
+        .isInstanceOf(IllegalArgumentException.class);
     assertThatThrownBy(() -> service.reply(null, 1)).isInstanceOf(IllegalArgumentException.class);
-    assertThatThrownBy(() -> service.message(MessageBuilder.<Step>withPayload(this::book).build())).hasMessageContaining("null");
+    assertThatThrownBy(() -> service.message(MessageBuilder.<Step>withPayload(this::book).build()))
+        .hasMessageContaining("null");
     assertThat(app.effects()).isEmpty();
   }
 
   @Test
   void duplicateGetsTheStoredReplyAndOtherContentIsAConflict() {
     Payment payment = new Payment(id, 5);
-    assertThat(service.reply(payment, 1)).isEqualTo(service.reply(payment, 1)).isNotEqualTo(service.reply(payment, 2));
-    assertThat(Arrays.asList(service.reply(payment, 0), service.reply(payment, 0))).containsOnlyNulls();
-    assertThatThrownBy(() -> service.reply(new Payment(id, 6), 1)).isInstanceOf(ConflictException.class);
-    assertThatThrownBy(() -> service.unstorable(id, this::book)).hasMessageContaining("cannot be stored");
+    assertThat(service.reply(payment, 1))
+        .isEqualTo(service.reply(payment, 1))
+        .isNotEqualTo(service.reply(payment, 2));
+    assertThat(Arrays.asList(service.reply(payment, 0), service.reply(payment, 0)))
+        .containsOnlyNulls();
+    assertThatThrownBy(() -> service.reply(new Payment(id, 6), 1))
+        .isInstanceOf(ConflictException.class);
+    assertThatThrownBy(() -> service.unstorable(id, this::book))
+        .hasMessageContaining("cannot be stored");
     assertThat(app.effects()).isEmpty();
   }
 
   @Test
   void headerIsTheSameKeyAsTextAndAsBytes() throws Exception {
     for (Object header : List.of(id, id.getBytes(UTF_8))) {
-      service.message(MessageBuilder.<Step>withPayload(this::book).setHeader("event", header).build());
+      service.message(
+          MessageBuilder.<Step>withPayload(this::book).setHeader("event", header).build());
     }
     assertBooked(1);
   }
@@ -201,14 +243,26 @@ class AtomicTest {
     List<Payment> payments = Stream.of(0, 1, 1, 2).map(n -> new Payment(id + n, n)).toList();
     List<List<?>> seen = new ArrayList<>();
     service.batch(payments.subList(0, 1), List.of(10), (fresh, offsets) -> {});
-    assertThatThrownBy(() -> service.batch(payments, List.of(), (fresh, offsets) -> { seen.add(fresh); book(); throw new ArithmeticException(); }))
+    assertThatThrownBy(
+            () ->
+                service.batch(
+                    payments,
+                    List.of(),
+                    (fresh, offsets) -> {
+                      seen.add(fresh);
+                      book();
+                      throw new ArithmeticException();
+                    }))
         .isInstanceOf(ArithmeticException.class);
     assertThat(seen).hasSize(1);
     assertThat(app.effects()).isEmpty();
 
     seen.clear();
     for (int copy = 0; copy < 2; copy++) {
-      service.batch(payments, List.of(10, 11, 12, 13), (fresh, offsets) -> seen.addAll(List.of(fresh, offsets)));
+      service.batch(
+          payments,
+          List.of(10, 11, 12, 13),
+          (fresh, offsets) -> seen.addAll(List.of(fresh, offsets)));
     }
     assertThat(seen).containsExactly(List.of(payments.get(1), payments.get(3)), List.of(11, 13));
   }
@@ -226,6 +280,10 @@ class AtomicTest {
 
   private void assertBooked(int times) {
     assertThat(app.effects())
-        .isEqualTo(Stream.of("jdbc", "jpa", "mybatis").filter(way -> jpa || !way.equals("jpa")).flatMap(way -> Collections.nCopies(times, way).stream()).toList());
+        .isEqualTo(
+            Stream.of("jdbc", "jpa", "mybatis")
+                .filter(way -> jpa || !way.equals("jpa"))
+                .flatMap(way -> Collections.nCopies(times, way).stream())
+                .toList());
   }
 }

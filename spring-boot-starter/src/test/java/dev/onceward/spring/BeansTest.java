@@ -1,32 +1,28 @@
 package dev.onceward.spring;
 
-import java.util.List;
-import dev.onceward.Sink;
-import org.junit.jupiter.api.Test;
-import dev.onceward.testservers.Engine;
-import java.util.Locale;
-import java.io.InputStream;
-import dev.onceward.Envelope;
-import org.junit.jupiter.params.provider.ValueSource;
-import dev.onceward.Key;
-import dev.onceward.InDoubtException;
-import dev.onceward.testservers.RedisServer;
-import java.util.regex.Pattern;
-import java.util.concurrent.CopyOnWriteArrayList;
-import java.util.stream.Stream;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.function.Supplier;
+import static dev.onceward.testservers.Patience.patiently;
 import static java.nio.charset.StandardCharsets.UTF_8;
-
-import dev.onceward.testservers.Database;
-import java.lang.reflect.RecordComponent;
-import org.springframework.context.annotation.Bean;
-import org.springframework.core.io.ClassPathResource;
-import org.springframework.util.ClassUtils;
-import org.springframework.expression.spel.standard.SpelExpressionParser;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static dev.onceward.testservers.Patience.patiently;
+
+import dev.onceward.Envelope;
+import dev.onceward.InDoubtException;
+import dev.onceward.Key;
+import dev.onceward.Sink;
+import dev.onceward.testservers.Database;
+import dev.onceward.testservers.Engine;
+import dev.onceward.testservers.RedisServer;
+import java.io.InputStream;
+import java.util.List;
+import java.util.Locale;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.expression.spel.standard.SpelExpressionParser;
 
 class BeansTest {
   static class Mails {
@@ -69,16 +65,32 @@ class BeansTest {
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
   void leasedMethodRunsOnceWithItsLeaseAndAHeldOneStaysInDoubt(boolean inRedis) {
-    String where = inRedis ? "onceward.redis-url=" + RedisServer.shared().url() : "onceward.lease=1m";
-    try (App app = new App(Engine.POSTGRESQL.newDatabase(), "", List.of(Mails.class), where, "onceward.retentions.mails=forever")) {
+    String where =
+        inRedis ? "onceward.redis-url=" + RedisServer.shared().url() : "onceward.lease=1m";
+    try (App app =
+        new App(
+            Engine.POSTGRESQL.newDatabase(),
+            "",
+            List.of(Mails.class),
+            where,
+            "onceward.retentions.mails=forever")) {
       Mails mails = app.bean(Mails.class);
       Inboxes inboxes = app.bean(Inboxes.class);
-      assertThat(mails.send("m", () -> inboxes.lease().key().text())).isEqualTo("m").isEqualTo(mails.send("m", () -> "again"));
+      assertThat(mails.send("m", () -> inboxes.lease().key().text()))
+          .isEqualTo("m")
+          .isEqualTo(mails.send("m", () -> "again"));
       assertThatThrownBy(inboxes::lease).isInstanceOf(IllegalStateException.class);
       assertThat(inboxes.leased("mails").lookup(Key.of("m")).orElseThrow().expiresAt()).isEmpty();
       assertThat(inboxes.atomic("mails").lookup(Key.of("m")).isEmpty()).isEqualTo(inRedis);
 
-      assertThatThrownBy(() -> mails.wire("w", () -> { throw new ArithmeticException(); })).isInstanceOf(ArithmeticException.class);
+      assertThatThrownBy(
+              () ->
+                  mails.wire(
+                      "w",
+                      () -> {
+                        throw new ArithmeticException();
+                      }))
+          .isInstanceOf(ArithmeticException.class);
       assertThatThrownBy(() -> mails.wire("w", () -> {})).isInstanceOf(InDoubtException.class);
       assertThat(inboxes.leased("wires").doubts(9)).containsExactly(Key.of("w"));
     }
@@ -86,16 +98,23 @@ class BeansTest {
 
   @Test
   void outboxJoinsTheTransactionAndItsRelayRunsWithTheContext() {
-    try (App app = new App(Engine.POSTGRESQL.newDatabase(), "", List.of(Orders.class, Sent.class), "spring.datasource.hikari.maximum-pool-size=1")) {
+    try (App app =
+        new App(
+            Engine.POSTGRESQL.newDatabase(),
+            "",
+            List.of(Orders.class, Sent.class),
+            "spring.datasource.hikari.maximum-pool-size=1")) {
       Orders orders = app.bean(Orders.class);
       List<String> sent = app.bean(Sent.class).texts;
-      assertThatThrownBy(() -> app.bean(Outbox.class).send(Envelope.of("outside"))).hasMessageContaining("no transaction");
+      assertThatThrownBy(() -> app.bean(Outbox.class).send(Envelope.of("outside")))
+          .hasMessageContaining("no transaction");
       assertThatThrownBy(() -> orders.place("bad")).isInstanceOf(ArithmeticException.class);
       List.of("a", "a").forEach(orders::place);
       patiently().until(() -> !sent.isEmpty());
 
       app.context.stop();
-      assertThat(Thread.getAllStackTraces().keySet()).noneMatch(thread -> thread.getName().contains("relay-worker"));
+      assertThat(Thread.getAllStackTraces().keySet())
+          .noneMatch(thread -> thread.getName().contains("relay-worker"));
       orders.place("b");
       app.context.start();
       patiently().untilAsserted(() -> assertThat(sent).containsExactly("a", "b"));
@@ -105,8 +124,19 @@ class BeansTest {
   @Test
   void healthFollowsTheStore() {
     Database db = Engine.POSTGRESQL.newDatabase().throughProxy();
-    try (App app = new App(db, "Endpoint|HealthEndpoint|HealthContributorRegistry", List.of(StartupTest.Fine.class), "management.endpoints.web.exposure.include=health", "spring.jmx.enabled=true", "spring.datasource.hikari.connection-timeout=2000")) {
-      Supplier<Object> status = () -> new SpelExpressionParser().parseExpression("healthForPath('onceward').status.code").getValue(app.context.getBean("healthEndpoint"));
+    try (App app =
+        new App(
+            db,
+            "Endpoint|HealthEndpoint|HealthContributorRegistry",
+            List.of(StartupTest.Fine.class),
+            "management.endpoints.web.exposure.include=health",
+            "spring.jmx.enabled=true",
+            "spring.datasource.hikari.connection-timeout=2000")) {
+      Supplier<Object> status =
+          () ->
+              new SpelExpressionParser()
+                  .parseExpression("healthForPath('onceward').status.code")
+                  .getValue(app.context.getBean("healthEndpoint"));
       assertThat(status.get()).isEqualTo("UP");
       db.proxy().down();
       assertThat(status.get()).isEqualTo("DOWN");
@@ -118,13 +148,25 @@ class BeansTest {
   @Test
   void everyPropertyHasMetadataForTheIde() throws Exception {
     String metadata;
-    try (InputStream in = new java.net.URL(Idempotent.class.getResource("Idempotent.class"), "../../../META-INF/spring-configuration-metadata.json").openStream()) {
+    try (InputStream in =
+        new java.net.URL(
+                Idempotent.class.getResource("Idempotent.class"),
+                "../../../META-INF/spring-configuration-metadata.json")
+            .openStream()) {
       metadata = new String(in.readAllBytes(), UTF_8);
     }
-    assertThat(Pattern.compile("\"onceward\\.([a-z-]+)\"").matcher(metadata).results().map(found -> found.group(1)))
+    assertThat(
+            Pattern.compile("\"onceward\\.([a-z-]+)\"")
+                .matcher(metadata)
+                .results()
+                .map(found -> found.group(1)))
         .containsExactlyElementsOf(
-            Stream.of(Class.forName("dev.onceward.spring.internal.OncewardProperties").getRecordComponents())
-                .map(component -> component.getName().replaceAll("([A-Z])", "-$1").toLowerCase(Locale.ROOT))
+            Stream.of(
+                    Class.forName("dev.onceward.spring.internal.OncewardProperties")
+                        .getRecordComponents())
+                .map(
+                    component ->
+                        component.getName().replaceAll("([A-Z])", "-$1").toLowerCase(Locale.ROOT))
                 .toList());
   }
 }

@@ -1,7 +1,6 @@
 package dev.onceward.spring;
 
 import dev.onceward.Ids;
-
 import jakarta.persistence.Entity;
 import jakarta.persistence.Id;
 import jakarta.persistence.Table;

@@ -1,25 +1,27 @@
 package dev.onceward.spring;
 
-import java.util.List;
+import static dev.onceward.testservers.Patience.patiently;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.onceward.DeadLetters;
+import dev.onceward.DurableQueue;
 import dev.onceward.Ids;
-import org.junit.jupiter.api.Test;
+import dev.onceward.Key;
 import dev.onceward.testservers.Engine;
 import dev.onceward.testservers.KafkaServer;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.util.Map;
 import java.sql.Connection;
-import dev.onceward.Key;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
-import org.junit.jupiter.params.ParameterizedTest;
-import dev.onceward.DurableQueue;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.Deserializer;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.context.annotation.Bean;
 import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
@@ -27,8 +29,6 @@ import org.springframework.kafka.core.KafkaTemplate;
 import org.springframework.kafka.listener.AbstractMessageListenerContainer;
 import org.springframework.kafka.listener.DefaultErrorHandler;
 import org.springframework.kafka.support.Acknowledgment;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.onceward.testservers.Patience.patiently;
 
 class KafkaListenerTest {
   record Payment(String id) {}
@@ -87,22 +87,44 @@ class KafkaListenerTest {
   @ParameterizedTest
   @EnumSource(names = {"POSTGRESQL", "MYSQL"})
   void recordAppliesOnceAndIsNeverDiscarded(Engine engine) throws Exception {
-    try (App app = start(engine, List.of(Single.class), "spring.kafka.listener.ack-mode=manual_immediate");
+    try (App app =
+            start(
+                engine, List.of(Single.class), "spring.kafka.listener.ack-mode=manual_immediate");
         Admin admin = admin()) {
       ListenerFixture.assertDuplicatesApplyOnce(app, id -> send(app, id));
       send(app, "a");
-      patiently().until(() -> admin.listConsumerGroupOffsets(topic).partitionsToOffsetAndMetadata().get().values().stream().anyMatch(at -> at.offset() == 7));
+      patiently()
+          .until(
+              () ->
+                  admin
+                      .listConsumerGroupOffsets(topic)
+                      .partitionsToOffsetAndMetadata()
+                      .get()
+                      .values()
+                      .stream()
+                      .anyMatch(at -> at.offset() == 7));
       ListenerFixture.assertBugIsParkedAndReplayed(app, name, id -> send(app, id));
       ListenerFixture.assertOutageLosesNothing(app, id -> send(app, id));
 
       send(app, "garbage");
-      patiently().untilAsserted(() -> assertThat(app.bean(DurableQueue.class).deadLetters(name).list(0, 9)).extracting(letter -> letter.envelope().text()).containsExactly("garbage"));
+      patiently()
+          .untilAsserted(
+              () ->
+                  assertThat(app.bean(DurableQueue.class).deadLetters(name).list(0, 9))
+                      .extracting(letter -> letter.envelope().text())
+                      .containsExactly("garbage"));
     }
   }
 
   @Test
   void busyKeyWaitsWithoutSpendingAttempts() throws Exception {
-    try (App app = start(Engine.POSTGRESQL, List.of(Single.class), "spring.kafka.listener.ack-mode=manual", "onceward.max-wait=1s", "onceward.max-attempts=1");
+    try (App app =
+            start(
+                Engine.POSTGRESQL,
+                List.of(Single.class),
+                "spring.kafka.listener.ack-mode=manual",
+                "onceward.max-wait=1s",
+                "onceward.max-attempts=1");
         Connection twin = app.db.pool(1).getConnection()) {
       DeadLetters letters = app.bean(DurableQueue.class).deadLetters(name);
       twin.setAutoCommit(false);
@@ -116,7 +138,12 @@ class KafkaListenerTest {
 
   @Test
   void batchAppliesOnceAndOnlyItsBadRecordDies() throws Exception {
-    try (App app = start(Engine.POSTGRESQL, List.of(Batch.class), "spring.kafka.consumer.fetch-min-size=100KB", "spring.kafka.consumer.fetch-max-wait=300ms")) {
+    try (App app =
+        start(
+            Engine.POSTGRESQL,
+            List.of(Batch.class),
+            "spring.kafka.consumer.fetch-min-size=100KB",
+            "spring.kafka.consumer.fetch-max-wait=300ms")) {
       ListenerFixture.assertDuplicatesApplyOnce(app, id -> send(app, id));
       ListenerFixture.assertBugIsParkedAndReplayed(app, name, id -> send(app, id));
     }
@@ -126,7 +153,12 @@ class KafkaListenerTest {
   void applicationsOwnErrorHandlerIsKeptWithAWarning() throws Exception {
     try (Output output = new Output();
         App app = start(Engine.POSTGRESQL, List.of(Batch.class, OwnHandler.class))) {
-      var container = (AbstractMessageListenerContainer<?, ?>) app.bean(KafkaListenerEndpointRegistry.class).getListenerContainers().iterator().next();
+      var container =
+          (AbstractMessageListenerContainer<?, ?>)
+              app.bean(KafkaListenerEndpointRegistry.class)
+                  .getListenerContainers()
+                  .iterator()
+                  .next();
       assertThat(container.getCommonErrorHandler()).isSameAs(app.bean(DefaultErrorHandler.class));
       assertThat(output.text()).contains(name, "can drop messages");
     }
@@ -145,8 +177,13 @@ class KafkaListenerTest {
             "spring.kafka.consumer.group-id=" + topic,
             "spring.kafka.consumer.auto-offset-reset=earliest",
             "spring.kafka.consumer.value-deserializer=org.springframework.kafka.support.serializer.ErrorHandlingDeserializer",
-            "spring.kafka.consumer.properties.spring.deserializer.value.delegate.class=" + Payments.class.getName());
-    return new App(App.database(engine).throughProxy(), "Kafka", Stream.concat(listener.stream(), Stream.of(ListenerFixture.class)).toList(), Stream.concat(properties, Stream.of(more)).toArray(String[]::new));
+            "spring.kafka.consumer.properties.spring.deserializer.value.delegate.class="
+                + Payments.class.getName());
+    return new App(
+        App.database(engine).throughProxy(),
+        "Kafka",
+        Stream.concat(listener.stream(), Stream.of(ListenerFixture.class)).toList(),
+        Stream.concat(properties, Stream.of(more)).toArray(String[]::new));
   }
 
   private static Admin admin() {

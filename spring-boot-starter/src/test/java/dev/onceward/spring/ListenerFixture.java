@@ -1,18 +1,18 @@
 package dev.onceward.spring;
 
-import java.util.List;
+import static dev.onceward.testservers.Patience.patiently;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.onceward.DeadLetters;
 import dev.onceward.DurableQueue;
 import dev.onceward.Letter;
-import java.util.concurrent.ConcurrentHashMap;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
-import java.util.function.Consumer;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
-
+import java.util.function.Consumer;
 import org.springframework.jdbc.core.JdbcTemplate;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.onceward.testservers.Patience.patiently;
 
 /** What the tests' listeners do: they book an id, unless they are told to fail on it. */
 class ListenerFixture {
@@ -42,7 +42,10 @@ class ListenerFixture {
     assertThat(app.effects()).containsExactly("a", "b", "last");
   }
 
-  /** A message that keeps failing ends as a dead letter while the rest flow, and its replay reaches the listener. */
+  /**
+   * A message that keeps failing ends as a dead letter while the rest flow, and its replay reaches
+   * the listener.
+   */
   static void assertBugIsParkedAndReplayed(App app, String name, Consumer<String> send) {
     ListenerFixture fixture = app.bean(ListenerFixture.class);
     DeadLetters letters = app.bean(DurableQueue.class).deadLetters(name);
@@ -50,7 +53,11 @@ class ListenerFixture {
     fixture.poison.add("bug");
     List.of("before", "bug", "next").forEach(send);
     patiently().until(() -> !letters.list(0, 9).isEmpty() && app.effects().size() == 2);
-    assertThat(letters.list(0, 9)).singleElement().extracting(Letter::error).asString().contains("A bug met bug");
+    assertThat(letters.list(0, 9))
+        .singleElement()
+        .extracting(Letter::error)
+        .asString()
+        .contains("A bug met bug");
 
     fixture.poison.clear();
     letters.replay(List.of(letters.list(0, 9).get(0).id()));
@@ -62,8 +69,12 @@ class ListenerFixture {
   static void assertOutageLosesNothing(App app, Consumer<String> send) {
     app.db.proxy().down();
     send.accept("during the outage");
-    patiently().during(Duration.ofSeconds(2)).until(() -> !app.bean(ListenerFixture.class).tries.contains("during the outage"));
+    patiently()
+        .during(Duration.ofSeconds(2))
+        .until(() -> !app.bean(ListenerFixture.class).tries.contains("during the outage"));
     app.db.proxy().up();
-    patiently().ignoreExceptions().untilAsserted(() -> assertThat(app.effects()).containsOnlyOnce("during the outage"));
+    patiently()
+        .ignoreExceptions()
+        .untilAsserted(() -> assertThat(app.effects()).containsOnlyOnce("during the outage"));
   }
 }

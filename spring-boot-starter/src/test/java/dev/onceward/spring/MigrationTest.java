@@ -1,23 +1,26 @@
 package dev.onceward.spring;
 
-import org.junit.jupiter.params.provider.ValueSource;
-import java.util.List;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import dev.onceward.Key;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.function.Predicate;
-import java.util.ArrayList;
+import dev.onceward.testservers.Database;
 import dev.onceward.testservers.Engine;
 import dev.onceward.testservers.RedisServer;
-import java.util.function.Consumer;
-
-import dev.onceward.testservers.Database;
 import io.lettuce.core.RedisClient;
 import io.lettuce.core.SetArgs;
 import io.lettuce.core.api.sync.RedisCommands;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.jdbc.core.JdbcTemplate;
-import static org.assertj.core.api.Assertions.assertThat;
 
-/** The steps of docs/migrating.md. At each, every earlier message comes again to every kind of instance that runs. */
+/**
+ * The steps of docs/migrating.md. At each, every earlier message comes again to every kind of
+ * instance that runs.
+ */
 class MigrationTest {
   static class Listener {
     @Idempotent(scope = "payments", key = "#id")
@@ -36,7 +39,10 @@ class MigrationTest {
       JdbcTemplate jdbc = app.bean(JdbcTemplate.class);
       RedisCommands<String, String> redis = client.connect().sync();
       Predicate<String> oldCheck =
-          id -> setnx ? redis.set("seen:" + id, "1", SetArgs.Builder.nx()) != null : jdbc.update("INSERT INTO seen VALUES (?) ON CONFLICT DO NOTHING", id) == 1;
+          id ->
+              setnx
+                  ? redis.set("seen:" + id, "1", SetArgs.Builder.nx()) != null
+                  : jdbc.update("INSERT INTO seen VALUES (?) ON CONFLICT DO NOTHING", id) == 1;
       Consumer<String> old =
           id -> {
             if (oldCheck.test(id)) {
@@ -44,7 +50,8 @@ class MigrationTest {
             }
           };
       Consumer<String> both = id -> app.bean(Listener.class).on(id, old);
-      Consumer<String> annotated = id -> app.bean(Listener.class).on(id, same -> App.book(jdbc, same));
+      Consumer<String> annotated =
+          id -> app.bean(Listener.class).on(id, same -> App.book(jdbc, same));
       List<String> sent = new ArrayList<>();
 
       deliver(sent, List.of(old));
@@ -52,8 +59,13 @@ class MigrationTest {
       String lastOfTheOld = "seen only by an old instance";
       old.accept(lastOfTheOld);
 
-      List<String> oldKeys = setnx ? redis.keys("seen:*").stream().map(key -> key.substring("seen:".length())).toList() : jdbc.queryForList("SELECT id FROM seen", String.class);
-      app.bean(Inboxes.class).atomic("payments").onceAll(oldKeys, Key::of, (connection, fresh) -> {});
+      List<String> oldKeys =
+          setnx
+              ? redis.keys("seen:*").stream().map(key -> key.substring("seen:".length())).toList()
+              : jdbc.queryForList("SELECT id FROM seen", String.class);
+      app.bean(Inboxes.class)
+          .atomic("payments")
+          .onceAll(oldKeys, Key::of, (connection, fresh) -> {});
       sent.add(lastOfTheOld);
 
       deliver(sent, List.of(annotated, both));

@@ -1,8 +1,8 @@
 package dev.onceward.spring;
 
-import java.io.ByteArrayOutputStream;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.io.ByteArrayOutputStream;
 import java.io.PrintStream;
 
 /** What the application logs, which goes to standard output. */

@@ -1,26 +1,25 @@
 package dev.onceward.spring;
 
-import java.util.stream.Stream;
-import java.util.List;
-import org.junit.jupiter.params.provider.EnumSource;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Map;
-import org.junit.jupiter.api.Test;
-import dev.onceward.Ids;
-import dev.onceward.DurableQueue;
-import dev.onceward.testservers.Engine;
+import static dev.onceward.testservers.Patience.patiently;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.onceward.DurableQueue;
+import dev.onceward.Ids;
+import dev.onceward.testservers.Engine;
 import dev.onceward.testservers.RabbitServer;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.amqp.core.Message;
-import org.springframework.amqp.core.MessageProperties;
 import org.springframework.amqp.rabbit.annotation.Queue;
 import org.springframework.amqp.rabbit.annotation.RabbitListener;
 import org.springframework.amqp.rabbit.core.RabbitTemplate;
 import org.springframework.messaging.handler.annotation.Header;
 import org.springframework.messaging.handler.annotation.Headers;
-import static org.assertj.core.api.Assertions.assertThat;
-import static dev.onceward.testservers.Patience.patiently;
 
 class RabbitListenerTest {
   static class Single {
@@ -64,14 +63,24 @@ class RabbitListenerTest {
 
       // Spring AMQP calls a missing header fatal, and would drop the message.
       app.bean(RabbitTemplate.class).convertAndSend(queue, "no header");
-      patiently().untilAsserted(() -> assertThat(app.bean(DurableQueue.class).deadLetters(name).list(0, 9)).extracting(letter -> letter.envelope().text()).containsExactly("no header"));
+      patiently()
+          .untilAsserted(
+              () ->
+                  assertThat(app.bean(DurableQueue.class).deadLetters(name).list(0, 9))
+                      .extracting(letter -> letter.envelope().text())
+                      .containsExactly("no header"));
     }
   }
 
   @Test
   void batchAppliesOnceAndOnlyItsBadMessageDies() {
     String simple = "spring.rabbitmq.listener.simple.";
-    try (App app = start(Engine.POSTGRESQL, Batch.class, simple + "consumer-batch-enabled=true", simple + "batch-size=3")) {
+    try (App app =
+        start(
+            Engine.POSTGRESQL,
+            Batch.class,
+            simple + "consumer-batch-enabled=true",
+            simple + "batch-size=3")) {
       ListenerFixture.assertDuplicatesApplyOnce(app, id -> send(app, id));
       ListenerFixture.assertBugIsParkedAndReplayed(app, name, id -> send(app, id));
     }
@@ -80,7 +89,12 @@ class RabbitListenerTest {
   @Test
   void applicationsOwnRetriesAreKeptWithAWarning() {
     try (Output output = new Output();
-        App app = start(Engine.POSTGRESQL, Single.class, "spring.rabbitmq.listener.simple.retry.enabled=true", "spring.rabbitmq.listener.simple.retry.initial-interval=1ms")) {
+        App app =
+            start(
+                Engine.POSTGRESQL,
+                Single.class,
+                "spring.rabbitmq.listener.simple.retry.enabled=true",
+                "spring.rabbitmq.listener.simple.retry.initial-interval=1ms")) {
       assertThat(output.text()).contains(name, "can drop messages");
       app.bean(ListenerFixture.class).poison.add("bug");
       List.of("bug", "next").forEach(id -> send(app, id));
@@ -91,8 +105,17 @@ class RabbitListenerTest {
   }
 
   private App start(Engine engine, Class<?> listener, String... more) {
-    Stream<String> properties = Stream.of("queue=" + queue, "onceward.max-attempts=2", "spring.datasource.hikari.connection-timeout=1000", "spring.rabbitmq.addresses=" + RabbitServer.shared().address());
-    return new App(App.database(engine).throughProxy(), "Rabbit", List.of(listener, ListenerFixture.class), Stream.concat(properties, Stream.of(more)).toArray(String[]::new));
+    Stream<String> properties =
+        Stream.of(
+            "queue=" + queue,
+            "onceward.max-attempts=2",
+            "spring.datasource.hikari.connection-timeout=1000",
+            "spring.rabbitmq.addresses=" + RabbitServer.shared().address());
+    return new App(
+        App.database(engine).throughProxy(),
+        "Rabbit",
+        List.of(listener, ListenerFixture.class),
+        Stream.concat(properties, Stream.of(more)).toArray(String[]::new));
   }
 
   private void send(App app, String id) {

@@ -1,21 +1,23 @@
 package dev.onceward.spring;
 
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.rabbitmq.client.Channel;
+import dev.onceward.testservers.Database;
+import dev.onceward.testservers.Engine;
+import dev.onceward.testservers.Threads;
+import java.lang.management.ManagementFactory;
 import java.sql.Connection;
+import java.sql.SQLException;
 import java.util.List;
-import org.junit.jupiter.params.provider.EnumSource;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedClass;
-import dev.onceward.testservers.Engine;
-import java.sql.SQLException;
-import dev.onceward.testservers.Threads;
 import java.util.concurrent.CopyOnWriteArrayList;
-
-import dev.onceward.testservers.Database;
-import com.rabbitmq.client.Channel;
-import java.lang.management.ManagementFactory;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Lazy;
@@ -24,8 +26,6 @@ import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.scheduling.annotation.Async;
 import org.springframework.transaction.annotation.Propagation;
 import org.springframework.transaction.annotation.Transactional;
-import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 @ParameterizedClass(name = "{0}")
 @EnumSource(names = {"POSTGRESQL", "MYSQL"})
@@ -107,7 +107,10 @@ class StartupTest {
     }
   }
 
-  /** Notes the monitors that a thread holds when it connects. A virtual thread would be pinned by them. */
+  /**
+   * Notes the monitors that a thread holds when it connects. A virtual thread would be pinned by
+   * them.
+   */
   static class Watched extends DriverManagerDataSource {
     final List<Integer> monitors = new CopyOnWriteArrayList<>();
 
@@ -117,7 +120,11 @@ class StartupTest {
 
     @Override
     public Connection getConnection() throws SQLException {
-      monitors.add(ManagementFactory.getThreadMXBean().getThreadInfo(new long[] {Thread.currentThread().getId()}, true, false)[0].getLockedMonitors().length);
+      monitors.add(
+          ManagementFactory.getThreadMXBean()
+              .getThreadInfo(new long[] {Thread.currentThread().getId()}, true, false)[0]
+              .getLockedMonitors()
+              .length);
       return super.getConnection();
     }
   }
@@ -137,7 +144,11 @@ class StartupTest {
               HasNoHeaders.class, "#headers needs",
               LeavesItsTransaction.class, "does not join",
               AcknowledgesItself.class, "Channel")
-          .forEach((type, why) -> assertThatThrownBy(() -> new App(db, "", List.of(type))).hasStackTraceContaining(type.getName() + ".on: ").hasStackTraceContaining(why));
+          .forEach(
+              (type, why) ->
+                  assertThatThrownBy(() -> new App(db, "", List.of(type)))
+                      .hasStackTraceContaining(type.getName() + ".on: ")
+                      .hasStackTraceContaining(why));
     }
   }
 
@@ -145,15 +156,27 @@ class StartupTest {
   void transactionManagerOnAnotherDataSourceFailsTheStart() {
     try (Database db = engine.newDatabase();
         Database other = engine.newDatabase()) {
-      assertThatThrownBy(() -> new App(db, "", List.of(Fine.class, OtherManager.class), "other=" + other.url())).hasMessageContainingAll("Fine.on", "different data sources");
+      assertThatThrownBy(
+              () ->
+                  new App(db, "", List.of(Fine.class, OtherManager.class), "other=" + other.url()))
+          .hasMessageContainingAll("Fine.on", "different data sources");
     }
   }
 
   @Test
   void propertyThatWouldBeMisreadFailsTheStart() {
     try (Database db = engine.newDatabase()) {
-      Map.of("onceward.retention=7", "no unit", "onceward.retension=7d", "onceward.retension", "onceward.create-schema=false", "no usable Onceward tables")
-          .forEach((property, why) -> assertThatThrownBy(() -> new App(db, "", List.of(Fine.class), property)).hasStackTraceContaining(why));
+      Map.of(
+              "onceward.retention=7",
+              "no unit",
+              "onceward.retension=7d",
+              "onceward.retension",
+              "onceward.create-schema=false",
+              "no usable Onceward tables")
+          .forEach(
+              (property, why) ->
+                  assertThatThrownBy(() -> new App(db, "", List.of(Fine.class), property))
+                      .hasStackTraceContaining(why));
     }
   }
 

@@ -13,10 +13,10 @@ public final class ChildJvm implements AutoCloseable {
 
   private ChildJvm(List<String> options, Class<?> main, String... args) {
     List<String> all = new ArrayList<>();
-// A killed JVM cannot delete what it unpacked, such as SQLite's native library.
+    // A killed JVM cannot delete what it unpacked, such as SQLite's native library.
     all.add("-Djava.io.tmpdir=" + workspace.dir());
     all.addAll(options);
-process = workspace.start(command(all, main.getName(), List.of(args)));
+    process = workspace.start(command(all, main.getName(), List.of(args)));
   }
 
   /** Starts {@code main} in an empty temporary folder. */

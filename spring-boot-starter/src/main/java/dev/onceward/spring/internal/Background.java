@@ -1,19 +1,18 @@
 package dev.onceward.spring.internal;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.List;
+import dev.onceward.Processor;
+import dev.onceward.Sink;
 import dev.onceward.jdbc.JdbcOutbox;
 import dev.onceward.spring.Outbox;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.TreeMap;
-import java.util.Map;
-import dev.onceward.Sink;
-import dev.onceward.Processor;
-import org.jspecify.annotations.Nullable;
-
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.context.SmartLifecycle;
 
@@ -27,7 +26,7 @@ final class Background implements SmartLifecycle {
 
   private static final Logger log = LoggerFactory.getLogger(Outbox.class);
 
-private final BeanFactory beans;
+  private final BeanFactory beans;
   private final Stores stores;
   private final List<Processor> running = new CopyOnWriteArrayList<>();
   private final Map<String, String> troubles = new ConcurrentHashMap<>();
@@ -48,7 +47,12 @@ private final BeanFactory beans;
   @Override
   public void start() {
     if (lots == null) {
-      lots = stores.properties().parking() ? beans.getBeanProvider(Listeners.class).stream().flatMap(each -> each.protect().stream()).toList() : List.of();
+      lots =
+          stores.properties().parking()
+              ? beans.getBeanProvider(Listeners.class).stream()
+                  .flatMap(each -> each.protect().stream())
+                  .toList()
+              : List.of();
     }
     troubles.clear();
     lots.forEach(lot -> run(lot.name(), lot.retries()));
@@ -76,18 +80,22 @@ private final BeanFactory beans;
   }
 
   private void startRelay() {
-  JdbcOutbox outbox = stores.outbox(); // Now, since inside a transaction it would need a second connection.
-  String name = stores.properties().outbox();
-  // Several sinks without a primary one fail here: a guess would send messages to the wrong place.
-  Sink sink = beans.getBeanProvider(Sink.class).getIfAvailable();
-  if (sink == null) {
-    log.warn("There is no Sink bean, so the messages of the outbox \"{}\" wait for a relay elsewhere.", name);
-  } else {
-    run(name + ".relay", outbox.relay(sink));
+    JdbcOutbox outbox =
+        stores.outbox(); // Now, since inside a transaction it would need a second connection.
+    String name = stores.properties().outbox();
+    // Several sinks without a primary one fail here: a guess would send messages to the wrong
+    // place.
+    Sink sink = beans.getBeanProvider(Sink.class).getIfAvailable();
+    if (sink == null) {
+      log.warn(
+          "There is no Sink bean, so the messages of the outbox \"{}\" wait for a relay elsewhere.",
+          name);
+    } else {
+      run(name + ".relay", outbox.relay(sink));
+    }
   }
-}
 
-private void run(String name, Processor.Builder processor) {
+  private void run(String name, Processor.Builder processor) {
     Duration backoff = OncewardProperties.duration(stores.properties().backoff());
     Processor.Listener watch =
         new Processor.Listener() {
@@ -106,6 +114,12 @@ private void run(String name, Processor.Builder processor) {
             troubles.put(name, "stopped");
           }
         };
-    running.add(processor.maxAttempts(stores.properties().maxAttempts()).backoff(backoff, backoff.multipliedBy(600)).listener(watch).build().start());
+    running.add(
+        processor
+            .maxAttempts(stores.properties().maxAttempts())
+            .backoff(backoff, backoff.multipliedBy(600))
+            .listener(watch)
+            .build()
+            .start());
   }
 }

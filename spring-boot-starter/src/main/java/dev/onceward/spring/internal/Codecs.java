@@ -1,9 +1,9 @@
 package dev.onceward.spring.internal;
 
-import dev.onceward.Codec;
-import dev.onceward.OncewardException;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.onceward.Codec;
+import dev.onceward.OncewardException;
 import java.lang.reflect.Type;
 import tools.jackson.core.JacksonException;
 import tools.jackson.databind.JavaType;
@@ -11,7 +11,10 @@ import tools.jackson.databind.MapperFeature;
 import tools.jackson.databind.SerializationFeature;
 import tools.jackson.databind.json.JsonMapper;
 
-/** Values as JSON. The mapper is our own, so that an application's settings cannot change what is stored. */
+/**
+ * Values as JSON. The mapper is our own, so that an application's settings cannot change what is
+ * stored.
+ */
 final class Codecs {
   private static final JsonMapper JSON =
       JsonMapper.builder()
@@ -32,7 +35,8 @@ final class Codecs {
             JSON.readValue(bytes, stored);
             return bytes;
           } catch (JacksonException e) {
-            throw new OncewardException("A " + type.getTypeName() + " cannot be stored as JSON and read back.", e);
+            throw new OncewardException(
+                "A " + type.getTypeName() + " cannot be stored as JSON and read back.", e);
           }
         },
         bytes -> JSON.readValue(bytes, stored));
@@ -40,6 +44,8 @@ final class Codecs {
 
   /** Returns what a fingerprint is taken of. */
   static byte[] content(Object value) {
-    return value instanceof byte[] bytes ? bytes : value instanceof String text ? text.getBytes(UTF_8) : JSON.writeValueAsBytes(value);
+    return value instanceof byte[] bytes
+        ? bytes
+        : value instanceof String text ? text.getBytes(UTF_8) : JSON.writeValueAsBytes(value);
   }
 }

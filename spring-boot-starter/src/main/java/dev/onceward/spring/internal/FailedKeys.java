@@ -1,12 +1,12 @@
 package dev.onceward.spring.internal;
 
-import java.util.List;
 import dev.onceward.Key;
 import dev.onceward.internal.Text;
 import java.util.Collections;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.WeakHashMap;
 
 /** Carries a failed call's key to the error handler, which sees only the exception. */

@@ -1,20 +1,17 @@
 package dev.onceward.spring.internal;
 
-import java.util.List;
-import dev.onceward.spring.Idempotent;
 import dev.onceward.Codec;
-import java.util.Set;
 import dev.onceward.internal.Text;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
-import java.util.stream.Stream;
-import org.springframework.core.GenericTypeResolver;
-
+import dev.onceward.spring.Idempotent;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
-import org.springframework.core.ResolvableType;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.core.GenericTypeResolver;
 import org.springframework.core.annotation.AnnotatedElementUtils;
-import org.springframework.core.annotation.MergedAnnotations;
 import org.springframework.expression.ParseException;
 import org.springframework.scheduling.annotation.Async;
 
@@ -22,9 +19,17 @@ import org.springframework.scheduling.annotation.Async;
 final class GuardedMethod {
   /** A method that returns one of these has not done its work yet. */
   private static final Set<String> LATER =
-      Set.of("java.util.concurrent.Future", "java.util.concurrent.CompletionStage", "java.util.concurrent.Callable", "java.util.concurrent.Flow$Publisher", "org.reactivestreams.Publisher", "org.springframework.web.context.request.async.DeferredResult");
+      Set.of(
+          "java.util.concurrent.Future",
+          "java.util.concurrent.CompletionStage",
+          "java.util.concurrent.Callable",
+          "java.util.concurrent.Flow$Publisher",
+          "org.reactivestreams.Publisher",
+          "org.springframework.web.context.request.async.DeferredResult");
 
-  /** With one of these, a method could acknowledge before its commit, and a duplicate never would. */
+  /**
+   * With one of these, a method could acknowledge before its commit, and a duplicate never would.
+   */
   private static final Set<String> REFUSED_PARAMETERS =
       Set.of("com.rabbitmq.client.Channel", "org.springframework.pulsar.listener.Acknowledgement");
 
@@ -41,17 +46,30 @@ final class GuardedMethod {
     this.owner = owner;
     this.annotation = annotation;
     Text.requireName(annotation.scope(), "its scope");
-    refuseIf((method.getModifiers() & (Modifier.PRIVATE | Modifier.FINAL | Modifier.STATIC)) != 0, "a proxy cannot intercept a private, final or static method.");
+    refuseIf(
+        (method.getModifiers() & (Modifier.PRIVATE | Modifier.FINAL | Modifier.STATIC)) != 0,
+        "a proxy cannot intercept a private, final or static method.");
     refuseIf(isAsynchronous(), "it is asynchronous, so it returns before its work is done.");
     for (Class<?> type : method.getParameterTypes()) {
-      refuseIf(REFUSED_PARAMETERS.contains(type.getName()), "with a " + type.getSimpleName() + " it could acknowledge before its commit. Let the container acknowledge.");
+      refuseIf(
+          REFUSED_PARAMETERS.contains(type.getName()),
+          "with a "
+              + type.getSimpleName()
+              + " it could acknowledge before its commit. Let the container acknowledge.");
     }
     this.keys = new KeyExpressions(method, annotation);
-    this.codec = method.getReturnType() == void.class ? null : Codecs.of(GenericTypeResolver.resolveType(method.getGenericReturnType(), owner));
+    this.codec =
+        method.getReturnType() == void.class
+            ? null
+            : Codecs.of(GenericTypeResolver.resolveType(method.getGenericReturnType(), owner));
     if (keys.isPerItem()) {
-      refuseIf(!List.of(method.getParameterTypes()).contains(List.class), "#item needs a parameter that is a List.");
+      refuseIf(
+          !List.of(method.getParameterTypes()).contains(List.class),
+          "#item needs a parameter that is a List.");
       refuseIf(codec != null, "a batch method must return void.");
-      refuseIf(annotation.mode() != Idempotent.Mode.ATOMIC, "a batch must be atomic. Call a leased method for each item.");
+      refuseIf(
+          annotation.mode() != Idempotent.Mode.ATOMIC,
+          "a batch must be atomic. Call a leased method for each item.");
     }
   }
 
@@ -80,11 +98,15 @@ final class GuardedMethod {
     return AnnotatedElementUtils.hasAnnotation(method, Async.class)
         || AnnotatedElementUtils.hasAnnotation(owner, Async.class)
         || isLater(method.getReturnType())
-        || Stream.of(method.getParameterTypes()).anyMatch(type -> type.getName().equals("kotlin.coroutines.Continuation"));
+        || Stream.of(method.getParameterTypes())
+            .anyMatch(type -> type.getName().equals("kotlin.coroutines.Continuation"));
   }
 
   private static boolean isLater(@Nullable Class<?> type) {
-    return type != null && (LATER.contains(type.getName()) || isLater(type.getSuperclass()) || Stream.of(type.getInterfaces()).anyMatch(GuardedMethod::isLater));
+    return type != null
+        && (LATER.contains(type.getName())
+            || isLater(type.getSuperclass())
+            || Stream.of(type.getInterfaces()).anyMatch(GuardedMethod::isLater));
   }
 
   private static void refuseIf(boolean unsafe, String why) {

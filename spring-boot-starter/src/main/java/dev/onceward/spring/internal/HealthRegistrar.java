@@ -1,11 +1,10 @@
 package dev.onceward.spring.internal;
 
-import java.util.List;
-import java.util.Map;
 import dev.onceward.OncewardException;
-
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
+import java.util.List;
+import java.util.Map;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.support.BeanDefinitionRegistry;
 import org.springframework.beans.factory.support.RootBeanDefinition;
@@ -14,9 +13,15 @@ import org.springframework.core.env.Environment;
 import org.springframework.core.type.AnnotationMetadata;
 import org.springframework.util.ClassUtils;
 
-/** Adds the health indicator. Boot 3 and 4 have the same classes in two packages, so it goes by their names. */
+/**
+ * Adds the health indicator. Boot 3 and 4 have the same classes in two packages, so it goes by
+ * their names.
+ */
 final class HealthRegistrar implements ImportBeanDefinitionRegistrar {
-  private static final List<String> PACKAGES = List.of("org.springframework.boot.health.contributor.", "org.springframework.boot.actuate.health.");
+  private static final List<String> PACKAGES =
+      List.of(
+          "org.springframework.boot.health.contributor.",
+          "org.springframework.boot.actuate.health.");
 
   private final BeanFactory beans;
   private final ClassLoader loader;
@@ -25,15 +30,24 @@ final class HealthRegistrar implements ImportBeanDefinitionRegistrar {
   HealthRegistrar(BeanFactory beans, ClassLoader loader, Environment environment) {
     this.beans = beans;
     this.loader = loader;
-    this.enabled = environment.getProperty("management.health.onceward.enabled", Boolean.class, environment.getProperty("management.health.defaults.enabled", Boolean.class, true));
+    this.enabled =
+        environment.getProperty(
+            "management.health.onceward.enabled",
+            Boolean.class,
+            environment.getProperty("management.health.defaults.enabled", Boolean.class, true));
   }
 
   @Override
-  public void registerBeanDefinitions(AnnotationMetadata metadata, BeanDefinitionRegistry registry) {
+  public void registerBeanDefinitions(
+      AnnotationMetadata metadata, BeanDefinitionRegistry registry) {
     PACKAGES.stream()
         .filter(prefix -> enabled && ClassUtils.isPresent(prefix + "HealthIndicator", loader))
         .findFirst()
-        .ifPresent(prefix -> registry.registerBeanDefinition("oncewardHealthIndicator", indicator(ClassUtils.resolveClassName(prefix + "HealthIndicator", loader))));
+        .ifPresent(
+            prefix ->
+                registry.registerBeanDefinition(
+                    "oncewardHealthIndicator",
+                    indicator(ClassUtils.resolveClassName(prefix + "HealthIndicator", loader))));
   }
 
   private <T> RootBeanDefinition indicator(Class<T> type) {
@@ -46,10 +60,14 @@ final class HealthRegistrar implements ImportBeanDefinitionRegistrar {
                   case "equals" -> proxy == arguments[0];
                   default -> method.invoke(this, arguments);
                 };
-    return new RootBeanDefinition(type, () -> type.cast(Proxy.newProxyInstance(loader, new Class<?>[] {type}, handler)));
+    return new RootBeanDefinition(
+        type, () -> type.cast(Proxy.newProxyInstance(loader, new Class<?>[] {type}, handler)));
   }
 
-  /** A paused processor resumes by itself, so it is a detail. Errors stay in the log: they may quote a URL. */
+  /**
+   * A paused processor resumes by itself, so it is a detail. Errors stay in the log: they may quote
+   * a URL.
+   */
   private Object health(Class<?> health) throws ReflectiveOperationException {
     Map<String, String> details = beans.getBean(Background.class).troubles();
     boolean up = !details.containsValue("stopped");

@@ -1,16 +1,15 @@
 package dev.onceward.spring.internal;
 
-import java.util.List;
-import dev.onceward.spring.Idempotent;
-import java.sql.Connection;
-import dev.onceward.Key;
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
 import dev.onceward.AtomicInbox;
-
+import dev.onceward.Key;
+import dev.onceward.spring.Idempotent;
 import java.lang.reflect.Method;
+import java.sql.Connection;
+import java.util.List;
+import java.util.Objects;
 import org.aopalliance.intercept.MethodInterceptor;
 import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
 import org.springframework.aop.support.AopUtils;
 import org.springframework.aop.support.DefaultPointcutAdvisor;
 import org.springframework.aop.support.annotation.AnnotationMatchingPointcut;
@@ -40,7 +39,8 @@ final class IdempotentAdvisor extends DefaultPointcutAdvisor {
   }
 
   private @Nullable Object invoke(MethodInvocation call) throws Throwable {
-    Route route = route(call.getMethod(), AopUtils.getTargetClass(Objects.requireNonNull(call.getThis())));
+    Route route =
+        route(call.getMethod(), AopUtils.getTargetClass(Objects.requireNonNull(call.getThis())));
     @Nullable Object[] arguments = call.getArguments().clone();
     Runnable acknowledge = LateAcknowledgment.replace(route.guarded.method, arguments);
     Invocation invocation = new Invocation(route.guarded, call, arguments);
@@ -55,11 +55,15 @@ final class IdempotentAdvisor extends DefaultPointcutAdvisor {
     }
   }
 
-  private @Nullable Object settle(Route route, Invocation invocation, List<Key> keys) throws Throwable {
+  private @Nullable Object settle(Route route, Invocation invocation, List<Key> keys)
+      throws Throwable {
     Stores stores = beans.getBean(Stores.class);
     Idempotent annotation = route.guarded.annotation;
     if (route.transactions == null) {
-      return invocation.once(stores.leased(annotation.scope(), annotation.mode() == Idempotent.Mode.HELD), keys.get(0), stores::enter);
+      return invocation.once(
+          stores.leased(annotation.scope(), annotation.mode() == Idempotent.Mode.HELD),
+          keys.get(0),
+          stores::enter);
     }
     return route.transactions.run(
         connection -> {
@@ -76,7 +80,8 @@ final class IdempotentAdvisor extends DefaultPointcutAdvisor {
     return routes.get(
         new MethodClassKey(called, owner),
         () -> {
-          GuardedMethod guarded = GuardedMethod.of(AopUtils.getMostSpecificMethod(called, owner), owner);
+          GuardedMethod guarded =
+              GuardedMethod.of(AopUtils.getMostSpecificMethod(called, owner), owner);
           Stores stores = beans.getBean(Stores.class);
           Idempotent.Mode mode = guarded.annotation.mode();
           if (mode != Idempotent.Mode.ATOMIC) {

@@ -1,20 +1,19 @@
 package dev.onceward.spring.internal;
 
-import java.util.List;
-import dev.onceward.BatchException;
-import dev.onceward.Inbox;
-import java.util.ArrayList;
-import dev.onceward.Key;
-import java.util.Objects;
 import dev.onceward.AtomicInbox;
-import org.jspecify.annotations.Nullable;
-import java.util.function.Function;
-import java.sql.Connection;
-import java.util.stream.IntStream;
+import dev.onceward.BatchException;
 import dev.onceward.Call;
+import dev.onceward.Inbox;
+import dev.onceward.Key;
 import java.lang.reflect.UndeclaredThrowableException;
-
+import java.sql.Connection;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.Function;
+import java.util.stream.IntStream;
 import org.aopalliance.intercept.MethodInvocation;
+import org.jspecify.annotations.Nullable;
 import org.springframework.aop.ProxyMethodInvocation;
 
 /** One call of a guarded method, on its way through an inbox. */
@@ -42,7 +41,8 @@ final class Invocation {
    *
    * @param enter gives what to close after the method has run with this context
    */
-  <C> @Nullable Object once(Inbox<C> inbox, Key key, Function<C, AutoCloseable> enter) throws Exception {
+  <C> @Nullable Object once(Inbox<C> inbox, Key key, Function<C, AutoCloseable> enter)
+      throws Exception {
     Call<C, @Nullable Object, Exception> run =
         context -> {
           try (AutoCloseable entered = enter.apply(context)) {
@@ -67,7 +67,8 @@ final class Invocation {
             if (failures.isEmpty()) {
               try {
                 proceed(only(fresh));
-                failures.add(new IllegalStateException("The batch has run, but its transaction was lost."));
+                failures.add(
+                    new IllegalStateException("The batch has run, but its transaction was lost."));
                 return;
               } catch (Exception e) {
                 failures.add(e);
@@ -85,7 +86,9 @@ final class Invocation {
     int size = batch().size();
     @Nullable Object[] cut = arguments.clone();
     for (int i = 0; i < cut.length; i++) {
-      if (guarded.method.getParameterTypes()[i] == List.class && cut[i] instanceof List<?> all && all.size() == size) {
+      if (guarded.method.getParameterTypes()[i] == List.class
+          && cut[i] instanceof List<?> all
+          && all.size() == size) {
         cut[i] = new ArrayList<>(fresh.stream().map(all::get).toList());
       }
     }

@@ -1,18 +1,17 @@
 package dev.onceward.spring.internal;
 
-import java.util.List;
-import java.util.Optional;
+import dev.onceward.internal.Backoff;
 import dev.onceward.spring.Idempotent;
 import java.time.Duration;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import dev.onceward.internal.Backoff;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
-
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
 import org.springframework.kafka.listener.AbstractMessageListenerContainer;
@@ -28,14 +27,13 @@ import org.springframework.util.backoff.FixedBackOff;
 /** Replaces Spring Kafka's default error handling, which drops a record after ten tries. */
 record KafkaListeners(BeanFactory beans, Stores stores) implements Background.Listeners {
   private static final Logger log = LoggerFactory.getLogger(Idempotent.class);
-  private static final Backoff PARKING_FAILED = new Backoff(Duration.ofSeconds(1), Duration.ofSeconds(1));
+  private static final Backoff PARKING_FAILED =
+      new Backoff(Duration.ofSeconds(1), Duration.ofSeconds(1));
 
   @Override
   public List<ParkingLot> protect() {
     List<ParkingLot> lots = new ArrayList<>();
-    beans
-        .getBeanProvider(KafkaListenerEndpointRegistry.class)
-        .stream()
+    beans.getBeanProvider(KafkaListenerEndpointRegistry.class).stream()
         .flatMap(registry -> registry.getListenerContainers().stream())
         .forEach(
             each -> {
@@ -51,14 +49,24 @@ record KafkaListeners(BeanFactory beans, Stores stores) implements Background.Li
     CommonErrorHandler own = container.getCommonErrorHandler();
     if (own != null) {
       if (!(own instanceof CommonContainerStoppingErrorHandler)) {
-        log.warn("The Kafka listener {} keeps its own {}. It can drop messages, unless its recoverer stores them.", name, own.getClass().getName());
+        log.warn(
+            "The Kafka listener {} keeps its own {}. It can drop messages, unless its recoverer stores them.",
+            name,
+            own.getClass().getName());
       }
       return Optional.empty();
     }
     Object listener = container.getContainerProperties().getMessageListener();
-    ParkingLot lot = new ParkingLot(name, stores, container::isRunning, message -> deliver(listener, KafkaRecords.recordOf(message)));
+    ParkingLot lot =
+        new ParkingLot(
+            name,
+            stores,
+            container::isRunning,
+            message -> deliver(listener, KafkaRecords.recordOf(message)));
     // If the recoverer throws, the handler seeks back, and the record comes again.
-    container.setCommonErrorHandler(new DefaultErrorHandler((record, failure) -> park(lot, record, failure), new FixedBackOff(0, 0)));
+    container.setCommonErrorHandler(
+        new DefaultErrorHandler(
+            (record, failure) -> park(lot, record, failure), new FixedBackOff(0, 0)));
     return Optional.of(lot);
   }
 
@@ -74,9 +82,11 @@ record KafkaListeners(BeanFactory beans, Stores stores) implements Background.Li
   @SuppressWarnings({"unchecked", "NullAway"}) // A replay has no consumer.
   private static void deliver(@Nullable Object listener, ConsumerRecord<Object, Object> record) {
     if (listener instanceof BatchAcknowledgingConsumerAwareMessageListener<?, ?> batch) {
-      ((BatchAcknowledgingConsumerAwareMessageListener<Object, Object>) batch).onMessage(List.of(record), () -> {}, null);
+      ((BatchAcknowledgingConsumerAwareMessageListener<Object, Object>) batch)
+          .onMessage(List.of(record), () -> {}, null);
     } else {
-      ((AcknowledgingConsumerAwareMessageListener<Object, Object>) listener).onMessage(record, () -> {}, null);
+      ((AcknowledgingConsumerAwareMessageListener<Object, Object>) listener)
+          .onMessage(record, () -> {}, null);
     }
   }
 

@@ -1,13 +1,12 @@
 package dev.onceward.spring.internal;
 
-import dev.onceward.Envelope;
-import java.util.regex.Pattern;
-import dev.onceward.internal.Text;
 import dev.onceward.ConflictException;
-import java.util.Optional;
+import dev.onceward.Envelope;
+import dev.onceward.internal.Text;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Matcher;
-
+import java.util.regex.Pattern;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeaders;
@@ -37,7 +36,15 @@ final class KafkaRecords {
             .body(unreadable.orElseGet(() -> Values.bytesOf(record.value())))
             .header(TYPE, unreadable.isPresent() ? UNREADABLE : Values.typeOf(record.value()))
             .header(KEY, Values.toText(record.key()))
-            .header(PLACE, record.partition() + " " + record.offset() + " " + record.timestamp() + " " + record.timestampType().name());
+            .header(
+                PLACE,
+                record.partition()
+                    + " "
+                    + record.offset()
+                    + " "
+                    + record.timestamp()
+                    + " "
+                    + record.timestampType().name());
     Header[] headers = record.headers().toArray();
     for (int i = 0; i < headers.length; i++) {
       envelope.header(i + " " + headers[i].key(), Values.toText(headers[i].value()));
@@ -48,7 +55,8 @@ final class KafkaRecords {
   static ConsumerRecord<Object, Object> recordOf(Envelope message) {
     String type = header(message, TYPE);
     if (type.equals(UNREADABLE)) {
-      throw new ConflictException("The consumer's deserializer could not read this record. Send a corrected one to its topic.");
+      throw new ConflictException(
+          "The consumer's deserializer could not read this record. Send a corrected one to its topic.");
     }
     RecordHeaders headers = new RecordHeaders();
     message
@@ -62,8 +70,17 @@ final class KafkaRecords {
             });
     String[] place = header(message, PLACE).split(" ", -1);
     return new ConsumerRecord<>(
-        message.topic(), Integer.parseInt(place[0]), Long.parseLong(place[1]), Long.parseLong(place[2]), TimestampType.valueOf(place[3]),
-        ConsumerRecord.NULL_SIZE, ConsumerRecord.NULL_SIZE, Values.fromText(header(message, KEY)), Values.read(type, message.body()), headers, Optional.empty());
+        message.topic(),
+        Integer.parseInt(place[0]),
+        Long.parseLong(place[1]),
+        Long.parseLong(place[2]),
+        TimestampType.valueOf(place[3]),
+        ConsumerRecord.NULL_SIZE,
+        ConsumerRecord.NULL_SIZE,
+        Values.fromText(header(message, KEY)),
+        Values.read(type, message.body()),
+        headers,
+        Optional.empty());
   }
 
   private static String header(Envelope message, String name) {

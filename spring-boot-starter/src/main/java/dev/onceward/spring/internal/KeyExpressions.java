@@ -1,19 +1,18 @@
 package dev.onceward.spring.internal;
 
-import java.util.List;
-import java.util.stream.IntStream;
-import java.util.ArrayList;
-import dev.onceward.spring.Idempotent;
-import dev.onceward.internal.broker.Wire;
 import dev.onceward.Key;
-import java.util.Objects;
+import dev.onceward.internal.broker.Wire;
+import dev.onceward.spring.Idempotent;
+import java.lang.reflect.Method;
+import java.util.ArrayList;
 import java.util.Collections;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
+import java.util.List;
+import java.util.Objects;
 import java.util.Set;
 import java.util.TreeSet;
-
-import java.lang.reflect.Method;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import org.springframework.context.expression.MethodBasedEvaluationContext;
 import org.springframework.core.DefaultParameterNameDiscoverer;
 import org.springframework.core.ParameterNameDiscoverer;
@@ -42,12 +41,14 @@ final class KeyExpressions {
   KeyExpressions(Method method, Idempotent annotation) {
     this.method = method;
     this.parts = Stream.of(annotation.key()).map(PARSER::parseRaw).toList();
-    this.fingerprint = annotation.fingerprint().isEmpty() ? null : PARSER.parseRaw(annotation.fingerprint());
+    this.fingerprint =
+        annotation.fingerprint().isEmpty() ? null : PARSER.parseRaw(annotation.fingerprint());
     Set<String> used = new TreeSet<>();
     parts.forEach(part -> collect(part.getAST(), used));
     List<String> parameters = parameterNames(method);
     if (used.isEmpty()) {
-      throw new IllegalArgumentException("its key names no parameter, so all calls would be duplicates. Write it like #payment.id.");
+      throw new IllegalArgumentException(
+          "its key names no parameter, so all calls would be duplicates. Write it like #payment.id.");
     }
     this.perItem = used.contains(ITEM) && !parameters.contains(ITEM);
     if (fingerprint != null) {
@@ -59,7 +60,12 @@ final class KeyExpressions {
     if (!used.isEmpty()) {
       throw new IllegalArgumentException(
           "#%s is no parameter. It has: %s.%s"
-              .formatted(used.iterator().next(), String.join(", ", parameters), NAMES.getParameterNames(method) == null ? " For their names, compile with -parameters." : ""));
+              .formatted(
+                  used.iterator().next(),
+                  String.join(", ", parameters),
+                  NAMES.getParameterNames(method) == null
+                      ? " For their names, compile with -parameters."
+                      : ""));
     }
   }
 
@@ -78,11 +84,17 @@ final class KeyExpressions {
       context.setVariable(HEADERS, headers.read(arguments, item));
     }
     Key key = Key.of(parts.stream().map(part -> part(value(part, context))).toArray());
-    return fingerprint == null ? key : key.withFingerprint(Codecs.content(value(fingerprint, context)));
+    return fingerprint == null
+        ? key
+        : key.withFingerprint(Codecs.content(value(fingerprint, context)));
   }
 
   private Object value(Expression expression, EvaluationContext context) {
-    String what = "The expression " + expression.getExpressionString() + " of " + GuardedMethod.nameOf(method);
+    String what =
+        "The expression "
+            + expression.getExpressionString()
+            + " of "
+            + GuardedMethod.nameOf(method);
     try {
       Object value = expression.getValue(context);
       if (value == null) {
@@ -95,13 +107,17 @@ final class KeyExpressions {
   }
 
   private static Object part(Object value) {
-    return value instanceof byte[] header ? Wire.text(header) : value instanceof Enum<?> constant ? constant.name() : value;
+    return value instanceof byte[] header
+        ? Wire.text(header)
+        : value instanceof Enum<?> constant ? constant.name() : value;
   }
 
   private static List<String> parameterNames(Method method) {
     List<String> names = new ArrayList<>();
-    Collections.addAll(names, Objects.requireNonNullElse(NAMES.getParameterNames(method), new String[0]));
-    IntStream.range(0, method.getParameterCount()).forEach(i -> names.addAll(List.of("p" + i, "a" + i)));
+    Collections.addAll(
+        names, Objects.requireNonNullElse(NAMES.getParameterNames(method), new String[0]));
+    IntStream.range(0, method.getParameterCount())
+        .forEach(i -> names.addAll(List.of("p" + i, "a" + i)));
     return names;
   }
 

@@ -1,10 +1,9 @@
 package dev.onceward.spring.internal;
 
-import java.util.Objects;
-import org.jspecify.annotations.Nullable;
-
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 import org.springframework.transaction.support.TransactionSynchronization;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.util.ReflectionUtils;
@@ -18,7 +17,10 @@ final class LateAcknowledgment {
 
   private LateAcknowledgment() {}
 
-  /** Replaces the acknowledgment among {@code arguments}, and returns what to run once all is settled. */
+  /**
+   * Replaces the acknowledgment among {@code arguments}, and returns what to run once all is
+   * settled.
+   */
   static Runnable replace(Method method, @Nullable Object[] arguments) {
     for (int i = 0; i < arguments.length; i++) {
       Class<?> type = method.getParameterTypes()[i];
@@ -31,10 +33,13 @@ final class LateAcknowledgment {
                 (proxy, called, values) ->
                     switch (called.getName()) {
                       case "acknowledge" -> null;
-                      case "nack" -> throw new IllegalStateException("An @Idempotent method refuses a message by throwing. Returning would record it as done.");
+                      case "nack" ->
+                          throw new IllegalStateException(
+                              "An @Idempotent method refuses a message by throwing. Returning would record it as done.");
                       default -> called.invoke(real, values);
                     });
-        Method acknowledge = Objects.requireNonNull(ReflectionUtils.findMethod(type, "acknowledge"));
+        Method acknowledge =
+            Objects.requireNonNull(ReflectionUtils.findMethod(type, "acknowledge"));
         return () -> afterCommit(() -> ReflectionUtils.invokeMethod(acknowledge, real));
       }
     }
@@ -42,7 +47,8 @@ final class LateAcknowledgment {
   }
 
   private static void afterCommit(Runnable acknowledge) {
-    if (!TransactionSynchronizationManager.isActualTransactionActive() || !TransactionSynchronizationManager.isSynchronizationActive()) {
+    if (!TransactionSynchronizationManager.isActualTransactionActive()
+        || !TransactionSynchronizationManager.isSynchronizationActive()) {
       acknowledge.run();
       return;
     }

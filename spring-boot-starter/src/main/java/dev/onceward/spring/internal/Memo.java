@@ -1,10 +1,10 @@
 package dev.onceward.spring.internal;
 
+import java.util.Collection;
+import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
-import java.util.Collection;
-import java.util.Map;
 import java.util.function.Supplier;
 
 /** Makes each value once. Unlike a concurrent map, it holds no monitor while that does I/O. */

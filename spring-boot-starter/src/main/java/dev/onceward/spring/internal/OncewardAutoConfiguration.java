@@ -2,7 +2,6 @@ package dev.onceward.spring.internal;
 
 import dev.onceward.DurableQueue;
 import dev.onceward.spring.Outbox;
-
 import org.springframework.aop.config.AopConfigUtils;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.config.BeanDefinition;
@@ -18,7 +17,10 @@ import org.springframework.context.annotation.Lazy;
 import org.springframework.context.annotation.Role;
 import org.springframework.core.type.AnnotationMetadata;
 
-/** Sets Onceward up. Nothing here connects before the application's own beans and migrations are done. */
+/**
+ * Sets Onceward up. Nothing here connects before the application's own beans and migrations are
+ * done.
+ */
 @AutoConfiguration
 @EnableConfigurationProperties(OncewardProperties.class)
 @Import({OncewardAutoConfiguration.Proxies.class, HealthRegistrar.class})
@@ -26,7 +28,8 @@ public class OncewardAutoConfiguration {
   /** Makes proxies even where the application has switched Boot's AOP off. */
   static final class Proxies implements ImportBeanDefinitionRegistrar {
     @Override
-    public void registerBeanDefinitions(AnnotationMetadata metadata, BeanDefinitionRegistry registry) {
+    public void registerBeanDefinitions(
+        AnnotationMetadata metadata, BeanDefinitionRegistry registry) {
       AopConfigUtils.registerAutoProxyCreatorIfNecessary(registry);
     }
   }
@@ -55,12 +58,11 @@ public class OncewardAutoConfiguration {
     return stores.queue();
   }
 
-  
   @Bean
   @Lazy
   Outbox oncewardOutbox(Stores stores) {
     stores.wantOutbox();
-return message -> stores.outbox().send(Transactions.current(stores.dataSource()), message);
+    return message -> stores.outbox().send(Transactions.current(stores.dataSource()), message);
   }
 
   @Bean
@@ -75,7 +77,8 @@ return message -> stores.outbox().send(Transactions.current(stores.dataSource())
   }
 
   @Bean
-  @ConditionalOnClass(name = "org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry")
+  @ConditionalOnClass(
+      name = "org.springframework.amqp.rabbit.listener.RabbitListenerEndpointRegistry")
   Background.Listeners oncewardRabbitListeners(BeanFactory beans, Stores stores) {
     return new RabbitListeners(beans, stores);
   }

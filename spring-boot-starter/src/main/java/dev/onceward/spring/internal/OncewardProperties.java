@@ -1,14 +1,13 @@
 package dev.onceward.spring.internal;
 
 import java.time.Duration;
-import java.util.Optional;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
+import java.util.Optional;
 import java.util.stream.Stream;
-import org.springframework.boot.convert.DurationStyle;
-
+import org.jspecify.annotations.Nullable;
 import org.springframework.boot.context.properties.ConfigurationProperties;
 import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.boot.convert.DurationStyle;
 
 /** The properties. Their descriptions are in spring-configuration-metadata.json. */
 @ConfigurationProperties(prefix = "onceward", ignoreUnknownFields = false)
@@ -28,7 +27,8 @@ record OncewardProperties(
     @DefaultValue("1s") String backoff) {
 
   OncewardProperties {
-    Stream.concat(Stream.of(retention), retentions.values().stream()).forEach(OncewardProperties::retention);
+    Stream.concat(Stream.of(retention), retentions.values().stream())
+        .forEach(OncewardProperties::retention);
     Stream.of(maxWait, lease, backoff).forEach(OncewardProperties::duration);
   }
 
@@ -37,10 +37,13 @@ record OncewardProperties(
     return retention(retentions.getOrDefault(scope, retention));
   }
 
-  /** Spring would take a bare number for milliseconds, and "7" as a retention would forget at once. */
+  /**
+   * Spring would take a bare number for milliseconds, and "7" as a retention would forget at once.
+   */
   static Duration duration(String text) {
     if (text.strip().matches("[+-]?\\d+")) {
-      throw new IllegalArgumentException("The duration " + text + " has no unit. Write it like 30s or 7d.");
+      throw new IllegalArgumentException(
+          "The duration " + text + " has no unit. Write it like 30s or 7d.");
     }
     return DurationStyle.detectAndParse(text.strip());
   }

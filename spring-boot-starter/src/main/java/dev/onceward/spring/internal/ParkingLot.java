@@ -1,18 +1,19 @@
 package dev.onceward.spring.internal;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.onceward.DurableQueue;
-import dev.onceward.internal.KeyText;
-import dev.onceward.Keys;
 import dev.onceward.Envelope;
-import dev.onceward.internal.Sha256;
 import dev.onceward.Ids;
-import dev.onceward.internal.Text;
-import java.util.function.BooleanSupplier;
-import java.util.function.Consumer;
-import java.util.Optional;
+import dev.onceward.Keys;
 import dev.onceward.Processor;
 import dev.onceward.UnavailableException;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import dev.onceward.internal.KeyText;
+import dev.onceward.internal.Sha256;
+import dev.onceward.internal.Text;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 
 /**
  * Where one listener's failed messages go. They are stored in a queue of the embedded broker, from
@@ -29,7 +30,12 @@ final class ParkingLot {
 
   ParkingLot(String wanted, Stores stores, BooleanSupplier isRunning, Consumer<Envelope> listener) {
     String plain = wanted.replaceAll("[^!-~]", "_");
-    this.name = plain.equals(wanted) && plain.length() <= Text.MAX_NAME_BYTES ? wanted : plain.substring(0, Math.min(80, plain.length())) + "#" + Sha256.hex(wanted.getBytes(UTF_8)).substring(0, 12);
+    this.name =
+        plain.equals(wanted) && plain.length() <= Text.MAX_NAME_BYTES
+            ? wanted
+            : plain.substring(0, Math.min(80, plain.length()))
+                + "#"
+                + Sha256.hex(wanted.getBytes(UTF_8)).substring(0, 12);
     this.stores = stores;
     this.queue = stores.queue();
     this.isRunning = isRunning;
@@ -48,7 +54,11 @@ final class ParkingLot {
 
   Processor.Builder retries() {
     return Processor.builder(name, queue.source(name))
-        .key(message -> Optional.ofNullable(message.headers().get(KEY)).map(KeyText::key).orElseGet(() -> Keys.messageId().keyOf(message)))
+        .key(
+            message ->
+                Optional.ofNullable(message.headers().get(KEY))
+                    .map(KeyText::key)
+                    .orElseGet(() -> Keys.messageId().keyOf(message)))
         .each(new PassThrough(stores), (nothing, message) -> deliver(message))
         .parkIn(queue)
         .batchSize(1);

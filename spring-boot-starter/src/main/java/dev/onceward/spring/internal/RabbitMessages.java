@@ -1,12 +1,11 @@
 package dev.onceward.spring.internal;
 
-import java.util.List;
 import dev.onceward.Envelope;
 import java.util.LinkedHashMap;
-import java.util.Optional;
+import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-
 import org.springframework.amqp.core.Message;
 import org.springframework.amqp.core.MessageProperties;
 import org.springframework.beans.BeanWrapper;
@@ -17,17 +16,35 @@ final class RabbitMessages {
   private static final String PROPERTY = "amqp-";
   private static final String HEADER = "header ";
   private static final List<String> PROPERTIES =
-      List.of("appId", "consumerQueue", "contentEncoding", "contentType", "correlationId", "messageId", "priority", "receivedExchange", "receivedRoutingKey", "receivedUserId", "replyTo", "timestamp", "type");
+      List.of(
+          "appId",
+          "consumerQueue",
+          "contentEncoding",
+          "contentType",
+          "correlationId",
+          "messageId",
+          "priority",
+          "receivedExchange",
+          "receivedRoutingKey",
+          "receivedUserId",
+          "replyTo",
+          "timestamp",
+          "type");
 
   private RabbitMessages() {}
 
   static Envelope.Builder envelopeOf(Message message) {
     Envelope.Builder envelope = Envelope.builder().body(message.getBody());
-    BeanWrapper properties = PropertyAccessorFactory.forBeanPropertyAccess(message.getMessageProperties());
+    BeanWrapper properties =
+        PropertyAccessorFactory.forBeanPropertyAccess(message.getMessageProperties());
     for (String name : PROPERTIES) {
-      Optional.ofNullable(properties.getPropertyValue(name)).ifPresent(value -> envelope.header(PROPERTY + name, Values.toText(value)));
+      Optional.ofNullable(properties.getPropertyValue(name))
+          .ifPresent(value -> envelope.header(PROPERTY + name, Values.toText(value)));
     }
-    message.getMessageProperties().getHeaders().forEach((name, value) -> envelope.header(HEADER + name, Values.toText(plain(value))));
+    message
+        .getMessageProperties()
+        .getHeaders()
+        .forEach((name, value) -> envelope.header(HEADER + name, Values.toText(plain(value))));
     return envelope;
   }
 
@@ -58,6 +75,10 @@ final class RabbitMessages {
     if (value instanceof List<?> list) {
       return list.stream().map(RabbitMessages::plain).toList();
     }
-    return value == null || value instanceof byte[] || value.getClass().getName().startsWith("java.") ? value : value.toString();
+    return value == null
+            || value instanceof byte[]
+            || value.getClass().getName().startsWith("java.")
+        ? value
+        : value.toString();
   }
 }

@@ -1,12 +1,11 @@
 package dev.onceward.spring.internal;
 
-import java.util.concurrent.ConcurrentHashMap;
-import java.util.List;
 import dev.onceward.spring.Idempotent;
-import java.util.Map;
-import java.util.stream.Stream;
-
 import java.lang.reflect.Method;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.stream.Stream;
 import org.springframework.aop.framework.Advised;
 import org.springframework.aop.framework.AopProxyUtils;
 import org.springframework.beans.factory.BeanFactory;
@@ -29,7 +28,7 @@ final class StartupCheck implements BeanPostProcessor, SmartInitializingSingleto
   public Object postProcessAfterInitialization(Object bean, String name) {
     Class<?> owner = AopProxyUtils.ultimateTargetClass(bean);
     List<Method> methods = annotated.computeIfAbsent(owner, StartupCheck::scan);
-    if (!methods.isEmpty() && !(bean instanceof Advised) ) {
+    if (!methods.isEmpty() && !(bean instanceof Advised)) {
       throw GuardedMethod.refusal(methods.get(0), "its bean has no proxy.");
     }
     return bean;
@@ -37,17 +36,22 @@ final class StartupCheck implements BeanPostProcessor, SmartInitializingSingleto
 
   @Override
   public void afterSingletonsInstantiated() {
-    annotated.forEach((owner, methods) -> methods.forEach(method -> beans.getBean(IdempotentAdvisor.class).prepare(method, owner)));
+    annotated.forEach(
+        (owner, methods) ->
+            methods.forEach(
+                method -> beans.getBean(IdempotentAdvisor.class).prepare(method, owner)));
   }
-
-  
 
   private static List<Method> scan(Class<?> owner) {
     if (!AnnotationUtils.isCandidateClass(owner, Idempotent.class)) {
       return List.of();
     }
     List<Method> methods =
-        Stream.of(ReflectionUtils.getUniqueDeclaredMethods(owner, method -> !method.isBridge() && GuardedMethod.annotationOf(method) != null)).toList();
+        Stream.of(
+                ReflectionUtils.getUniqueDeclaredMethods(
+                    owner,
+                    method -> !method.isBridge() && GuardedMethod.annotationOf(method) != null))
+            .toList();
     methods.forEach(method -> GuardedMethod.of(method, owner));
     return methods;
   }

@@ -1,30 +1,28 @@
 package dev.onceward.spring.internal;
 
-import java.util.List;
-import dev.onceward.jdbc.JdbcOutbox;
-import dev.onceward.Inbox;
-import dev.onceward.LeaseStore;
-import java.util.function.UnaryOperator;
-import dev.onceward.redis.RedisStore;
-import dev.onceward.Lease;
-import dev.onceward.spring.Inboxes;
-import dev.onceward.Key;
 import dev.onceward.DurableQueue;
-import java.util.Objects;
-import dev.onceward.jdbc.JdbcInbox;
-import java.util.stream.Stream;
-import dev.onceward.jdbc.JdbcQueue;
-import javax.sql.DataSource;
+import dev.onceward.Inbox;
+import dev.onceward.Key;
+import dev.onceward.Lease;
+import dev.onceward.LeaseStore;
 import dev.onceward.LeasedInbox;
+import dev.onceward.jdbc.JdbcInbox;
 import dev.onceward.jdbc.JdbcLeaseStore;
-
+import dev.onceward.jdbc.JdbcOutbox;
+import dev.onceward.jdbc.JdbcQueue;
+import dev.onceward.redis.RedisStore;
+import dev.onceward.spring.Inboxes;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import javax.sql.DataSource;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
 import org.springframework.util.ClassUtils;
 
 /** The application's stores, each opened when it is first needed. */
 final class Stores implements Inboxes, AutoCloseable {
-  
 
   private final BeanFactory beans;
   private final OncewardProperties properties;
@@ -37,7 +35,7 @@ final class Stores implements Inboxes, AutoCloseable {
 
   private volatile boolean wantsOutbox;
 
-Stores(BeanFactory beans, OncewardProperties properties) {
+  Stores(BeanFactory beans, OncewardProperties properties) {
     this.beans = beans;
     this.properties = properties;
   }
@@ -46,14 +44,22 @@ Stores(BeanFactory beans, OncewardProperties properties) {
     return properties;
   }
 
-  /** Returns the data source without Spring's proxy, which would hand out the caller's transaction. */
+  /**
+   * Returns the data source without Spring's proxy, which would hand out the caller's transaction.
+   */
   DataSource dataSource() {
     String name = properties.dataSource();
-    DataSource source = name != null ? beans.getBean(name, DataSource.class) : beans.getBeanProvider(DataSource.class).getIfUnique();
+    DataSource source =
+        name != null
+            ? beans.getBean(name, DataSource.class)
+            : beans.getBeanProvider(DataSource.class).getIfUnique();
     if (source == null) {
-      throw new IllegalStateException("Onceward needs one DataSource bean. If there are several, name it in onceward.data-source.");
+      throw new IllegalStateException(
+          "Onceward needs one DataSource bean. If there are several, name it in onceward.data-source.");
     }
-    return source instanceof TransactionAwareDataSourceProxy proxy ? Objects.requireNonNull(proxy.getTargetDataSource()) : source;
+    return source instanceof TransactionAwareDataSourceProxy proxy
+        ? Objects.requireNonNull(proxy.getTargetDataSource())
+        : source;
   }
 
   @Override
@@ -61,7 +67,10 @@ Stores(BeanFactory beans, OncewardProperties properties) {
     return atomic.get(
         scope,
         () -> {
-          JdbcInbox.Builder inbox = JdbcInbox.builder(dataSource(), scope).tablePrefix(properties.tablePrefix()).maxWait(OncewardProperties.duration(properties.maxWait()));
+          JdbcInbox.Builder inbox =
+              JdbcInbox.builder(dataSource(), scope)
+                  .tablePrefix(properties.tablePrefix())
+                  .maxWait(OncewardProperties.duration(properties.maxWait()));
           properties.retentionOf(scope).ifPresentOrElse(inbox::retention, inbox::keepForever);
           return schema(inbox, JdbcInbox.Builder::validateOnly).build();
         });
@@ -76,7 +85,9 @@ Stores(BeanFactory beans, OncewardProperties properties) {
     return leased.get(
         List.of(scope, holds),
         () -> {
-          LeasedInbox.Builder inbox = LeasedInbox.builder(leaseStore(), scope).lease(OncewardProperties.duration(properties.lease()));
+          LeasedInbox.Builder inbox =
+              LeasedInbox.builder(leaseStore(), scope)
+                  .lease(OncewardProperties.duration(properties.lease()));
           properties.retentionOf(scope).ifPresentOrElse(inbox::retention, inbox::keepForever);
           return (holds ? inbox.holdInDoubt() : inbox).build();
         });
@@ -86,7 +97,8 @@ Stores(BeanFactory beans, OncewardProperties properties) {
   public Lease lease() {
     Lease lease = currentLease.get();
     if (lease == null) {
-      throw new IllegalStateException("This thread is in no @Idempotent method with a leased mode.");
+      throw new IllegalStateException(
+          "This thread is in no @Idempotent method with a leased mode.");
     }
     return lease;
   }
@@ -104,18 +116,34 @@ Stores(BeanFactory beans, OncewardProperties properties) {
         shared.get(
             "queue",
             () ->
-                properties.redisUrl() != null && beans.getBeanProvider(DataSource.class).stream().findAny().isEmpty()
+                properties.redisUrl() != null
+                        && beans.getBeanProvider(DataSource.class).stream().findAny().isEmpty()
                     ? OnRedis.queue(leaseStore())
-                    : schema(JdbcQueue.builder(dataSource()).tablePrefix(properties.tablePrefix()), JdbcQueue.Builder::validateOnly).build());
+                    : schema(
+                            JdbcQueue.builder(dataSource()).tablePrefix(properties.tablePrefix()),
+                            JdbcQueue.Builder::validateOnly)
+                        .build());
   }
 
   /** Notes that the application has an outbox. */
-void wantOutbox() { wantsOutbox = true; }
+  void wantOutbox() {
+    wantsOutbox = true;
+  }
 
-boolean wantsOutbox() { return wantsOutbox; }
+  boolean wantsOutbox() {
+    return wantsOutbox;
+  }
 
-JdbcOutbox outbox() {
-    return (JdbcOutbox) shared.get("outbox", () -> schema(JdbcOutbox.builder(dataSource(), properties.outbox()).tablePrefix(properties.tablePrefix()), JdbcOutbox.Builder::validateOnly).build());
+  JdbcOutbox outbox() {
+    return (JdbcOutbox)
+        shared.get(
+            "outbox",
+            () ->
+                schema(
+                        JdbcOutbox.builder(dataSource(), properties.outbox())
+                            .tablePrefix(properties.tablePrefix()),
+                        JdbcOutbox.Builder::validateOnly)
+                    .build());
   }
 
   /** Returns the inboxes that are open. */
@@ -125,7 +153,10 @@ JdbcOutbox outbox() {
 
   /** Throws if the store of an open inbox does not answer. */
   void probe() {
-    Stream.of(atomic, leased).forEach(kind -> kind.values().stream().findAny().ifPresent(inbox -> inbox.lookup(Key.of("probe"))));
+    Stream.of(atomic, leased)
+        .forEach(
+            kind ->
+                kind.values().stream().findAny().ifPresent(inbox -> inbox.lookup(Key.of("probe"))));
   }
 
   @Override
@@ -143,10 +174,17 @@ JdbcOutbox outbox() {
     if (url == null) {
       return beans
           .getBeanProvider(LeaseStore.class)
-          .getIfAvailable(() -> schema(JdbcLeaseStore.builder(dataSource()).tablePrefix(properties.tablePrefix()), JdbcLeaseStore.Builder::validateOnly).build());
+          .getIfAvailable(
+              () ->
+                  schema(
+                          JdbcLeaseStore.builder(dataSource())
+                              .tablePrefix(properties.tablePrefix()),
+                          JdbcLeaseStore.Builder::validateOnly)
+                      .build());
     }
     if (!ClassUtils.isPresent("dev.onceward.redis.RedisStore", Stores.class.getClassLoader())) {
-      throw new IllegalStateException("onceward.redis-url needs the dependency dev.onceward:onceward-redis.");
+      throw new IllegalStateException(
+          "onceward.redis-url needs the dependency dev.onceward:onceward-redis.");
     }
     return (LeaseStore) shared.get("redis", () -> OnRedis.connect(url));
   }

@@ -1,15 +1,14 @@
 package dev.onceward.spring.internal;
 
-import java.util.Set;
-import java.time.Duration;
-import dev.onceward.internal.Text;
-import javax.sql.DataSource;
-import java.sql.SQLException;
-import java.sql.Connection;
 import dev.onceward.internal.Backoff;
-import org.jspecify.annotations.Nullable;
-
+import dev.onceward.internal.Text;
 import java.lang.reflect.Method;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.Set;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
 import org.springframework.beans.BeanWrapper;
 import org.springframework.beans.PropertyAccessorFactory;
 import org.springframework.beans.factory.BeanFactory;
@@ -23,14 +22,17 @@ import org.springframework.transaction.interceptor.TransactionAttribute;
 import org.springframework.transaction.support.DefaultTransactionDefinition;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionSynchronizationUtils;
-import org.springframework.jdbc.datasource.DataSourceUtils;
 
 /** The Spring transaction in which one atomic method and its record commit. */
 final class Transactions {
   private static final int DEADLOCK_TRIES = 10;
-  private static final Backoff CONTENTION = new Backoff(Duration.ofMillis(2), Duration.ofMillis(100));
+  private static final Backoff CONTENTION =
+      new Backoff(Duration.ofMillis(2), Duration.ofMillis(100));
   private static final Set<Integer> APART =
-      Set.of(TransactionDefinition.PROPAGATION_REQUIRES_NEW, TransactionDefinition.PROPAGATION_NOT_SUPPORTED, TransactionDefinition.PROPAGATION_NEVER);
+      Set.of(
+          TransactionDefinition.PROPAGATION_REQUIRES_NEW,
+          TransactionDefinition.PROPAGATION_NOT_SUPPORTED,
+          TransactionDefinition.PROPAGATION_NEVER);
 
   /** What runs in the transaction. */
   interface Work {
@@ -41,31 +43,50 @@ final class Transactions {
   private final PlatformTransactionManager manager;
   private final DefaultTransactionDefinition definition;
 
-  /** Takes the method's own {@code @Transactional} settings, and refuses those that would part it from its record. */
+  /**
+   * Takes the method's own {@code @Transactional} settings, and refuses those that would part it
+   * from its record.
+   */
   Transactions(GuardedMethod guarded, Stores stores, BeanFactory beans) {
     Method method = guarded.method;
-    TransactionAttribute own = new AnnotationTransactionAttributeSource(false).getTransactionAttribute(method, guarded.owner);
+    TransactionAttribute own =
+        new AnnotationTransactionAttributeSource(false)
+            .getTransactionAttribute(method, guarded.owner);
     this.dataSource = stores.dataSource();
-    this.definition = own == null ? new DefaultTransactionDefinition() : new DefaultTransactionDefinition(own);
+    this.definition =
+        own == null ? new DefaultTransactionDefinition() : new DefaultTransactionDefinition(own);
     if (APART.contains(definition.getPropagationBehavior()) || definition.isReadOnly()) {
-      throw GuardedMethod.refusal(method, "its @Transactional is read-only, or does not join the transaction of its record.");
+      throw GuardedMethod.refusal(
+          method,
+          "its @Transactional is read-only, or does not join the transaction of its record.");
     }
     if (definition.getPropagationBehavior() == TransactionDefinition.PROPAGATION_SUPPORTS) {
       definition.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRED);
     }
     definition.setName(GuardedMethod.nameOf(method));
-    String qualifier = own == null || own.getQualifier() == null || own.getQualifier().isEmpty() ? stores.properties().transactionManager() : own.getQualifier();
+    String qualifier =
+        own == null || own.getQualifier() == null || own.getQualifier().isEmpty()
+            ? stores.properties().transactionManager()
+            : own.getQualifier();
     PlatformTransactionManager found =
         qualifier == null
             ? beans.getBeanProvider(PlatformTransactionManager.class).getIfUnique()
-            : BeanFactoryAnnotationUtils.qualifiedBeanOfType(beans, PlatformTransactionManager.class, qualifier);
+            : BeanFactoryAnnotationUtils.qualifiedBeanOfType(
+                beans, PlatformTransactionManager.class, qualifier);
     if (found == null) {
-      throw GuardedMethod.refusal(method, "it needs one transaction manager. If there are several, name it in onceward.transaction-manager.");
+      throw GuardedMethod.refusal(
+          method,
+          "it needs one transaction manager. If there are several, name it in onceward.transaction-manager.");
     }
     this.manager = found;
     BeanWrapper properties = PropertyAccessorFactory.forBeanPropertyAccess(manager);
-    Object managed = properties.isReadableProperty("dataSource") ? properties.getPropertyValue("dataSource") : null;
-    if (managed == null || !TransactionSynchronizationUtils.unwrapResourceIfNecessary(managed).equals(TransactionSynchronizationUtils.unwrapResourceIfNecessary(dataSource))) {
+    Object managed =
+        properties.isReadableProperty("dataSource")
+            ? properties.getPropertyValue("dataSource")
+            : null;
+    if (managed == null
+        || !TransactionSynchronizationUtils.unwrapResourceIfNecessary(managed)
+            .equals(TransactionSynchronizationUtils.unwrapResourceIfNecessary(dataSource))) {
       throw GuardedMethod.refusal(
           method,
           "its transaction manager and the inbox use different data sources, so the record would not commit with its work. Set onceward.data-source or onceward.transaction-manager.");
@@ -74,15 +95,18 @@ final class Transactions {
 
   /** Returns the connection of the current transaction on {@code dataSource}. */
   static Connection current(DataSource dataSource) {
-    if (!(TransactionSynchronizationManager.getResource(dataSource) instanceof ConnectionHolder holder) || !TransactionSynchronizationManager.isActualTransactionActive()) {
-      throw new IllegalStateException("There is no transaction on Onceward's data source. Add @Transactional or @Idempotent.");
+    if (!(TransactionSynchronizationManager.getResource(dataSource)
+            instanceof ConnectionHolder holder)
+        || !TransactionSynchronizationManager.isActualTransactionActive()) {
+      throw new IllegalStateException(
+          "There is no transaction on Onceward's data source. Add @Transactional or @Idempotent.");
     }
     return holder.getConnection();
   }
 
   /**
-   * Any failure rolls back, or dooms the caller's transaction. A savepoint would not do: JPA may yet
-   * flush what the method has changed, without its record.
+   * Any failure rolls back, or dooms the caller's transaction. A savepoint would not do: JPA may
+   * yet flush what the method has changed, without its record.
    */
   @Nullable Object run(Work work) throws Throwable {
     for (int tries = 1; ; tries++) {
@@ -113,6 +137,10 @@ final class Transactions {
   }
 
   private static boolean isDeadlock(Throwable failure) {
-    return Text.causes(failure).stream().anyMatch(cause -> cause instanceof SQLException e && ("40001".equals(e.getSQLState()) || "40P01".equals(e.getSQLState())));
+    return Text.causes(failure).stream()
+        .anyMatch(
+            cause ->
+                cause instanceof SQLException e
+                    && ("40001".equals(e.getSQLState()) || "40P01".equals(e.getSQLState())));
   }
 }

@@ -292,10 +292,14 @@ class ProcessorLoopTest extends ProcessorFixture {
     Sink fatal =
         new Sink() {
           @Override
-          public void send(List<Envelope> messages) { throw new IllegalStateException(); }
+          public void send(List<Envelope> messages) {
+            throw new IllegalStateException();
+          }
 
           @Override
-          public void probe() { throw new OutOfMemoryError("Too large"); }
+          public void probe() {
+            throw new OutOfMemoryError("Too large");
+          }
         };
     Runnable run =
         () -> drain(withoutHandler(new SourceFixture().add("a1")).forwardTo(fatal).maxAttempts(1));
