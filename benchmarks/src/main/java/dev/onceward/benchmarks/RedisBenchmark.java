@@ -23,7 +23,6 @@ import java.util.stream.IntStream;
 
 /** Compares the leased inbox with the SETNX that it replaces, in speed and in memory. */
 public final class RedisBenchmark {
-  private static final int THREADS = 4;
   private static final int BATCH = 200;
   private static final int ROUNDS = 5;
   private static final int KEYS = Integer.getInteger("keys", 1_000_000);
@@ -47,17 +46,22 @@ public final class RedisBenchmark {
         RedisStore store = RedisStore.connect(server.url())) {
       RedisBenchmark benchmark = new RedisBenchmark(store, client.connect().sync());
       System.out.println("Redis " + benchmark.info("redis_version"));
-      benchmark.speed();
-      benchmark.memory();
+      if (!List.of(args).equals(List.of("memory"))) {
+        benchmark.speed(4);
+        benchmark.speed(1);
+      }
+      if (!List.of(args).equals(List.of("speed"))) {
+        benchmark.memory();
+      }
     }
   }
 
-  private void speed() throws Exception {
+  private void speed(int threads) throws Exception {
     List<Double> plain = new ArrayList<>();
     List<Double> leased = new ArrayList<>();
     for (int round = -1; round < ROUNDS; round++) {
-      double one = rate(setnx(), KEYS / 10, true);
-      double other = rate(inbox(WEEK), KEYS / 2, true);
+      double one = rate(setnx(), threads * KEYS / 80, threads, true);
+      double other = rate(inbox(WEEK), KEYS / 5, threads, true);
       if (round >= 0) { // The first only warms up.
         plain.add(one);
         leased.add(other);
@@ -71,7 +75,7 @@ public final class RedisBenchmark {
     print(
         "Leased batches: %,.0f/s (%,.0f to %,.0f)",
         leased.get(ROUNDS / 2), leased.get(0), leased.get(ROUNDS - 1));
-    print("Ratio: %.2f", leased.get(ROUNDS / 2) / plain.get(ROUNDS / 2));
+    print("Ratio with %d threads: %.2f", threads, leased.get(ROUNDS / 2) / plain.get(ROUNDS / 2));
   }
 
   private void memory() throws Exception {
@@ -81,8 +85,8 @@ public final class RedisBenchmark {
     print("Bytes a key, leased, at %,d keys: %.1f", KEYS, (double) grown(inbox(WEEK), KEYS) / KEYS);
     long full = grown(inbox(Duration.ofSeconds(30)), KEYS);
     long empty = usedMemory() - full;
-    // What stays is the list of scopes, and a counter for each of the 16 hash tags.
-    Patience.patiently().until(() -> redis.dbsize() <= 17);
+    // What stays is the list of scopes, and the hash of leases with its last token.
+    Patience.patiently().until(() -> redis.dbsize() <= 2);
     print(
         "With a retention of 30 s: %,d bytes when full, %,d after it", full, usedMemory() - empty);
   }
@@ -102,7 +106,7 @@ public final class RedisBenchmark {
 
   private long grown(Subject subject, int keys) throws Exception {
     long before = usedMemory();
-    rate(subject, keys, false);
+    rate(subject, keys, 4, false);
     return usedMemory() - before;
   }
 
@@ -110,15 +114,16 @@ public final class RedisBenchmark {
    * Returns the messages a second. With duplicates, every tenth repeats an earlier one of its
    * thread.
    */
-  private static double rate(Subject subject, int messages, boolean duplicates) throws Exception {
+  private static double rate(Subject subject, int messages, int threads, boolean duplicates)
+      throws Exception {
     List<List<String>> feeds =
-        IntStream.range(0, THREADS)
-            .mapToObj(thread -> feed(thread, messages / THREADS, duplicates))
+        IntStream.range(0, threads)
+            .mapToObj(thread -> feed(thread, messages / threads, duplicates))
             .toList();
     LongAdder effects = new LongAdder();
     long start = System.nanoTime();
     Threads.race(
-        THREADS,
+        threads,
         thread ->
             () -> {
               List<String> feed = feeds.get(thread);

@@ -6,9 +6,20 @@ import java.util.HexFormat;
 
 /** SHA-256 without the checked exception. */
 public final class Sha256 {
+  /** Copying it is several times quicker than looking the algorithm up. It is never updated. */
+  private static final MessageDigest EMPTY = lookUp();
+
   private Sha256() {}
 
   public static MessageDigest digester() {
+    try {
+      return (MessageDigest) EMPTY.clone();
+    } catch (CloneNotSupportedException e) {
+      return lookUp();
+    }
+  }
+
+  private static MessageDigest lookUp() {
     try {
       return MessageDigest.getInstance("SHA-256");
     } catch (NoSuchAlgorithmException e) {

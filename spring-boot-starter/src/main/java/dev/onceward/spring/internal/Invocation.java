@@ -41,6 +41,7 @@ final class Invocation {
    *
    * @param enter gives what to close after the method has run with this context
    */
+  @SuppressWarnings("NullAway") // It does not see that a call's result may be null.
   <C> @Nullable Object once(Inbox<C> inbox, Key key, Function<C, AutoCloseable> enter)
       throws Exception {
     Call<C, @Nullable Object, Exception> run =

@@ -57,7 +57,9 @@ final class RabbitMessages {
         .forEach(
             (name, text) -> {
               if (name.startsWith(HEADER)) {
-                properties.setHeader(name.substring(HEADER.length()), Values.fromText(text));
+                Optional.ofNullable(Values.fromText(text))
+                    .ifPresent(
+                        value -> properties.setHeader(name.substring(HEADER.length()), value));
               } else if (name.startsWith(PROPERTY)) {
                 setters.setPropertyValue(name.substring(PROPERTY.length()), Values.fromText(text));
               }

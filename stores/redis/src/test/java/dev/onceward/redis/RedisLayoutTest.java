@@ -14,6 +14,7 @@ import dev.onceward.storecontract.SideBySide;
 import dev.onceward.testservers.RedisServer;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.api.sync.RedisCommands;
+import io.lettuce.core.cluster.RedisClusterClient;
 import io.lettuce.core.codec.StringCodec;
 import java.nio.charset.StandardCharsets;
 import java.time.Duration;
@@ -41,7 +42,7 @@ class RedisLayoutTest {
   @SideBySide
   void recordsAreWhereAndAsTheDocsSay() {
     String digest = raw("e3b51909aa113483150590c75863e468");
-    String tag = "onceward:{i3:pay+ments}:";
+    String tag = "onceward:{i0:pay+ments}:";
     try (RedisStore usual = RedisStore.connect(server.url())) {
       LeasedInbox.builder(usual, "pay ments")
           .holdInDoubt()
@@ -50,7 +51,8 @@ class RedisLayoutTest {
               Key.of("pay-42").withFingerprint(new byte[0]),
               Codec.string(),
               lease -> {
-                assertThat(admin.get(tag + "l:" + digest)).matches("\\w+ " + lease.token());
+                assertThat(admin.hget(tag + "leases", digest))
+                    .matches("\\w+ " + lease.token() + " \\d{13}");
                 assertThat(admin.hget(tag + "holds", digest))
                     .matches("\\w+ 000604800 e3b0c44298fc1c149afbf4c8996fb924 \npay-42");
                 return "ok";
@@ -58,11 +60,20 @@ class RedisLayoutTest {
     }
     assertThat(admin.keys("*"))
         .containsExactlyInAnyOrder(
-            "onceward:scopes", tag + "meta", tag + "d:359", tag + "r:" + digest);
-    assertThat(admin.hgetall("onceward:scopes")).isEqualTo(Map.of("pay ments", "1 16 977"));
-    assertThat(admin.hget(tag + "d:359", digest).substring(10))
+            "onceward:scopes", tag + "leases", tag + "d:4470", tag + "r:" + digest);
+    assertThat(admin.hgetall("onceward:scopes")).isEqualTo(Map.of("pay ments", "1 1 15625"));
+    assertThat(admin.hget(tag + "d:4470", digest).substring(10))
         .isEqualTo("000604800" + raw("e3b0c44298fc1c149afbf4c8996fb924"));
     assertThat(admin.get(tag + "r:" + digest)).isEqualTo("\1ok");
+  }
+
+  @SideBySide
+  void clusterSpreadsAScopeOverSixteenTags() {
+    try (RedisStore cluster = RedisStore.connect(Cluster.shared().url());
+        RedisClusterClient client = RedisClusterClient.create(Cluster.shared().url())) {
+      LeasedInbox.builder(cluster, "golden").build().once(Key.of("pay-42"), lease -> {});
+      assertThat(client.connect().sync().hlen("onceward:{i3:golden}:d:359")).isOne();
+    }
   }
 
   @SideBySide
@@ -96,7 +107,7 @@ class RedisLayoutTest {
         .untilAsserted(
             () ->
                 assertThat(admin.keys("*"))
-                    .allMatch(key -> key.endsWith("meta") || key.endsWith("scopes")));
+                    .allMatch(key -> key.endsWith("leases") || key.endsWith("scopes")));
   }
 
   @SideBySide

@@ -1,8 +1,7 @@
 package dev.onceward.examples.spring;
 
-import java.io.IOException;
-
 import dev.onceward.spring.Idempotent;
+import java.io.IOException;
 import org.springframework.stereotype.Service;
 
 /** The same work twice: as it is usually written, and with one more line. */

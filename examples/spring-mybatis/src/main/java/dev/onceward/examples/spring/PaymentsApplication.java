@@ -1,8 +1,7 @@
 package dev.onceward.examples.spring;
 
-import java.io.IOException;
-
 import dev.onceward.examples.spring.Payments.Payment;
+import java.io.IOException;
 import org.springframework.boot.SpringApplication;
 import org.springframework.boot.autoconfigure.SpringBootApplication;
 import org.springframework.context.ConfigurableApplicationContext;
@@ -19,7 +18,8 @@ public class PaymentsApplication {
   }
 
   static boolean run() {
-    try (ConfigurableApplicationContext context = SpringApplication.run(PaymentsApplication.class)) {
+    try (ConfigurableApplicationContext context =
+        SpringApplication.run(PaymentsApplication.class)) {
       Payments payments = context.getBean(Payments.class);
       Accounts accounts = context.getBean(Accounts.class);
       int failures = deliver(payments::unprotected) + deliver(payments::withOnceward);

@@ -1,7 +1,8 @@
 package dev.onceward.examples.spring;
 
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
 
 class PaymentsApplicationTest {
   @Test

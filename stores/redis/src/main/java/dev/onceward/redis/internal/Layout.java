@@ -17,12 +17,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Where a scope's keys are in Redis. It is a stored format: see docs/redis.md. */
 public final class Layout {
-  static final int TAGS = 16;
+
   static final int DIGEST_BYTES = 16;
   static final String SMALLEST = "1 16 1";
 
   private static final Script REGISTER = Script.writing("register");
-  private static final Pattern FORM = Pattern.compile("1 16 ([1-9]\\d{0,8})");
+  private static final Pattern FORM = Pattern.compile("1 (1|16) ([1-9]\\d{0,8})");
+
+  /** Each tag costs a batch a script, so only a cluster has several. */
+  private static final int CLUSTER_TAGS = 16;
+
   private static final long DEFAULT_KEYS = 1_000_000;
 
   /** Half of the 128 fields that the smallest usual setting keeps compact. */
@@ -35,7 +39,7 @@ public final class Layout {
 
     private Place(byte[] digest) {
       this.digest = digest;
-      this.tag = (digest[0] & 0xff) % TAGS;
+      this.tag = (digest[0] & 0xff) % tags();
     }
 
     byte[] hash() {
@@ -43,28 +47,15 @@ public final class Layout {
       return (starts[tag] + "d:" + number).getBytes(UTF_8);
     }
 
-    byte[] lease() {
-      return withDigest('l');
-    }
-
     byte[] reply() {
-      return withDigest('r');
-    }
-
-    private byte[] withDigest(char kind) {
-      byte[] start = starts[tag].getBytes(UTF_8);
-      return ByteBuffer.allocate(start.length + 2 + DIGEST_BYTES)
-          .put(start)
-          .put((byte) kind)
-          .put((byte) ':')
-          .put(digest)
-          .array();
+      byte[] start = (starts[tag] + "r:").getBytes(UTF_8);
+      return ByteBuffer.allocate(start.length + DIGEST_BYTES).put(start).put(digest).array();
     }
   }
 
   private final String text;
   private final int hashesPerTag;
-  private final String[] starts = new String[TAGS];
+  private final String[] starts;
 
   Layout(Redis redis, String kind, String scope, String text) {
     Matcher form = FORM.matcher(text);
@@ -74,27 +65,28 @@ public final class Layout {
               .formatted(Text.printable(scope, 100), redis.label(), Text.printable(text, 100)));
     }
     this.text = text;
-    this.hashesPerTag = Integer.parseInt(form.group(1));
+    this.hashesPerTag = Integer.parseInt(form.group(2));
+    this.starts = new String[Integer.parseInt(form.group(1))];
     Arrays.setAll(starts, tag -> redis.tagged(kind + tag, scope));
   }
 
   /** Returns the scope's layout, and stores one if the scope is new. */
   public static Layout register(Redis redis, String scope, @Nullable Long expectedKeys) {
-    long perTag =
-        (Objects.requireNonNullElse(expectedKeys, DEFAULT_KEYS) - 1) / (KEYS_PER_HASH * TAGS) + 1;
-    String wanted = "1 " + TAGS + " " + perTag;
+    long keys = Objects.requireNonNullElse(expectedKeys, DEFAULT_KEYS);
+    int tags = redis.isCluster() ? CLUSTER_TAGS : 1;
+    String wanted = "1 " + tags + " " + hashesPerTag(keys, tags);
     String stored =
         Redis.text(
             redis.run(REGISTER, Redis.Call.of(List.of(registry(redis)), scope, wanted)).get(0));
     Layout layout = new Layout(redis, "i", scope, stored);
-    if (expectedKeys != null && !stored.equals(wanted)) {
+    if (expectedKeys != null && layout.hashesPerTag != hashesPerTag(keys, layout.tags())) {
       throw new OncewardException(
           ("Scope \"%s\" in %s is laid out for %d keys, and not for %d. Another layout would forget"
                   + " its history. Leave expectedKeys out, or choose a new scope.")
               .formatted(
                   Text.printable(scope, 100),
                   redis.label(),
-                  (long) layout.hashesPerTag * KEYS_PER_HASH * TAGS,
+                  (long) layout.hashesPerTag * KEYS_PER_HASH * layout.tags(),
                   expectedKeys));
     }
     return layout;
@@ -122,11 +114,19 @@ public final class Layout {
     return text;
   }
 
-  byte[] meta(int tag) {
-    return (starts[tag] + "meta").getBytes(UTF_8);
+  int tags() {
+    return starts.length;
+  }
+
+  byte[] leases(int tag) {
+    return (starts[tag] + "leases").getBytes(UTF_8);
   }
 
   byte[] holds(int tag) {
     return (starts[tag] + "holds").getBytes(UTF_8);
+  }
+
+  private static long hashesPerTag(long keys, int tags) {
+    return (keys - 1) / ((long) KEYS_PER_HASH * tags) + 1;
   }
 }

@@ -8,6 +8,7 @@ import dev.onceward.internal.Backoff;
 import dev.onceward.internal.Deadline;
 import io.lettuce.core.RedisException;
 import io.lettuce.core.ScriptOutputType;
+import io.lettuce.core.cluster.api.async.RedisAdvancedClusterAsyncCommands;
 import io.lettuce.core.cluster.api.async.RedisClusterAsyncCommands;
 import java.net.URLEncoder;
 import java.time.Duration;
@@ -72,6 +73,10 @@ public final class Redis implements AutoCloseable {
 
   String label() {
     return link.label();
+  }
+
+  boolean isCluster() {
+    return link.commands() instanceof RedisAdvancedClusterAsyncCommands;
   }
 
   boolean waitsForReplicas() {

@@ -10,6 +10,7 @@ import dev.onceward.LeasedInbox;
 import dev.onceward.Receipt;
 import dev.onceward.redis.internal.Layout.Place;
 import dev.onceward.redis.internal.Redis.Call;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -40,17 +41,22 @@ public final class RedisLeases implements LeaseStore.Scope {
   private static final int RECORD_DIGITS = 19;
   private static final long LONGEST_KEEP = 999_999_999;
   private static final byte[] NONE = {};
-  private static final List<Claim.Status> STATUSES =
-      List.of(Claim.Status.GRANTED, Claim.Status.BUSY, Claim.Status.IN_DOUBT);
-  private static final List<Completion> COMPLETIONS =
-      List.of(Completion.RECORDED, Completion.ALREADY_RECORDED, Completion.LOST);
 
   /** The keys of a batch that share a hash tag, with their positions in the batch. */
-  private record Group(int tag, List<Integer> indexes, List<Key> keys, List<Place> places) {}
+  private record Group(int tag, List<Integer> indexes, List<Key> keys, List<Place> places) {
+    byte[] digests() {
+      ByteBuffer all = ByteBuffer.allocate(Layout.DIGEST_BYTES * places.size());
+      places.forEach(place -> all.put(place.digest));
+      return all.array();
+    }
+  }
 
-  /** Reads a script's answer about the nth key of its group. */
+  /**
+   * Reads what a script says of one key. It names only those for which the usual thing has not
+   * happened.
+   */
   private interface Reader<T> {
-    T read(Key key, List<Object> answer, int n);
+    T read(Key key, long first, @Nullable Object exception);
   }
 
   private final Redis redis;
@@ -74,12 +80,13 @@ public final class RedisLeases implements LeaseStore.Scope {
         keys,
         group ->
             Call.of(
-                withPlaces(group, layout.meta(group.tag), layout.holds(group.tag)),
+                keysOf(group),
                 owner,
+                group.digests(),
                 layout.text(),
                 leaseMillis(),
                 terms.holdsInDoubt() ? Hold.of(owner, keep, group.keys.get(0)).encode() : ""),
-        (key, answer, n) -> claimOf(key, answer.get(n + 1), (Long) answer.get(0)));
+        RedisLeases::claimOf);
   }
 
   @Override
@@ -121,9 +128,7 @@ public final class RedisLeases implements LeaseStore.Scope {
   public boolean forget(Key key) {
     Place place = layout.place(key);
     return isYes(
-        redis
-            .run(FORGET, Call.of(List.of(place.hash(), place.reply()), (Object) place.digest))
-            .get(0));
+        redis.run(FORGET, Call.of(List.of(place.hash(), place.reply()), "", place.digest)).get(0));
   }
 
   /** A lease that has ended never runs again, so what is a doubt stays one until its hold goes. */
@@ -153,7 +158,7 @@ public final class RedisLeases implements LeaseStore.Scope {
   @Override
   public List<Key> doubts(int limit) {
     Set<Key> doubts = new LinkedHashSet<>();
-    for (int tag = 0; tag < Layout.TAGS && doubts.size() < limit; tag++) {
+    for (int tag = 0; tag < layout.tags() && doubts.size() < limit; tag++) {
       String cursor = "0";
       do {
         List<Object> page = redis.run(SCAN, Call.of(List.of(layout.holds(tag)), cursor));
@@ -173,23 +178,29 @@ public final class RedisLeases implements LeaseStore.Scope {
         COMPLETE,
         keys,
         group -> {
-          List<Object> args = new ArrayList<>(List.of(owner, kept, reply));
+          List<Object> args = new ArrayList<>(List.of(owner, group.digests(), kept, reply));
           if (group.keys.stream().anyMatch(key -> fingerprint.apply(key).length > 0)) {
             group.keys.forEach(key -> args.add(fingerprint.apply(key)));
           }
-          return Call.of(
-              withPlaces(group, group.places.get(0).reply(), layout.holds(group.tag)),
-              args.toArray());
+          List<byte[]> names = keysOf(group);
+
+          if (reply.length > 0) {
+            names.add(group.places.get(0).reply());
+          }
+          return Call.of(names, args.toArray());
         },
-        (key, answer, n) -> COMPLETIONS.get(((Long) answer.get(n)).intValue()));
+        (key, first, code) ->
+            code == null
+                ? Completion.RECORDED
+                : isYes(code) ? Completion.ALREADY_RECORDED : Completion.LOST);
   }
 
   private List<Boolean> prolong(String owner, List<Key> keys, long millis) {
     return run(
         PROLONG,
         keys,
-        group -> Call.of(group.places.stream().map(Place::lease).toList(), owner, millis),
-        (key, answer, n) -> isYes(answer.get(n)));
+        group -> Call.of(List.of(layout.leases(group.tag)), owner, group.digests(), millis),
+        (key, first, lost) -> lost == null);
   }
 
   /** Returns the key's record, lease, hold and reply, each null if there is none. */
@@ -198,7 +209,8 @@ public final class RedisLeases implements LeaseStore.Scope {
     return redis.run(
         READ,
         Call.of(
-            List.of(place.hash(), place.lease(), layout.holds(place.tag), place.reply()),
+            List.of(layout.leases(place.tag), layout.holds(place.tag), place.hash(), place.reply()),
+            "",
             place.digest,
             withReply));
   }
@@ -221,8 +233,15 @@ public final class RedisLeases implements LeaseStore.Scope {
     List<T> results = new ArrayList<>(Collections.nCopies(keys.size(), null));
     for (int g = 0; g < groups.size(); g++) {
       Group group = groups.get(g);
-      for (int n = 0; n < group.keys.size(); n++) {
-        results.set(group.indexes.get(n), reader.read(group.keys.get(n), answers.get(g), n));
+      List<Object> answer = answers.get(g);
+      @Nullable Object[] exceptions = new Object[group.keys.size()];
+      for (int at = 1; at < answer.size(); at += 2) {
+        exceptions[((Long) answer.get(at)).intValue()] = answer.get(at + 1);
+      }
+      for (int n = 0; n < exceptions.length; n++) {
+        results.set(
+            group.indexes.get(n),
+            reader.read(group.keys.get(n), (Long) answer.get(0), exceptions[n]));
       }
     }
     return results;
@@ -233,25 +252,24 @@ public final class RedisLeases implements LeaseStore.Scope {
     return terms.lease().plusNanos(999_999).toMillis();
   }
 
-  private static List<byte[]> withPlaces(Group group, byte[] first, byte[] second) {
-    List<byte[]> keys = new ArrayList<>(List.of(first, second));
+  private List<byte[]> keysOf(Group group) {
+    List<byte[]> keys = new ArrayList<>(List.of(layout.leases(group.tag), layout.holds(group.tag)));
     group.places.forEach(place -> keys.add(place.hash()));
-    group.places.forEach(place -> keys.add(place.lease()));
     return keys;
   }
 
-  private static Claim claimOf(Key key, Object answer, long token) {
-    if (answer instanceof byte[] stored) {
+  private static Claim claimOf(Key key, long token, @Nullable Object exception) {
+    if (exception instanceof byte[] stored) {
       return Claim.recorded(
           key,
           stored.length == RECORD_DIGITS
               ? null
               : Arrays.copyOfRange(stored, RECORD_DIGITS, stored.length));
     }
-    long code = (Long) answer;
-    return code < STATUSES.size()
-        ? new Claim(STATUSES.get((int) code), token)
-        : new Claim(Claim.Status.GRANTED, code);
+    long code = exception == null ? token : (Long) exception;
+    return code > 2
+        ? new Claim(Claim.Status.GRANTED, code)
+        : new Claim(code == 1 ? Claim.Status.BUSY : Claim.Status.IN_DOUBT, 0);
   }
 
   private static Optional<Hold> doubt(List<Object> found) {

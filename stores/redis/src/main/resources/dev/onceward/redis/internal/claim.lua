@@ -1,35 +1,51 @@
--- KEYS: meta, holds, each key's hash, each key's lease. ARGV: owner, layout, lease in ms, hold or ''.
--- Returns the token, then for each key: 0 granted, 1 busy, 2 in doubt, the token of the owner's
--- earlier claim, or the record.
-local meta = redis.call('HMGET', KEYS[1], 'layout', 'token')
-if meta[1] and meta[1] ~= ARGV[2] then
+-- KEYS: leases, holds, each key's hash. ARGV: owner, digests, layout, lease in ms, hold or ''.
+-- Returns the token, then for each key that is not newly granted its position and: 1 busy, 2 in
+-- doubt, the token of the owner's earlier claim, or the record.
+local meta = call('HMGET', KEYS[1], 'layout', 'token', 'pruned')
+if meta[1] and meta[1] ~= ARGV[3] then
   return redis.error_reply('LAYOUT The scope was made anew with another size. Restart this process.')
 end
 -- By the clock, so that tokens rise even after Redis has lost the last one.
 local token = math.max(tonumber(meta[2] or 0) + 1, now * 1000000 + tonumber(time[2]))
 local digits = string.format('%.0f', token)
-redis.call('HSET', KEYS[1], 'layout', ARGV[2], 'token', digits)
+-- A full server refuses a script only at its first write, which must therefore be one that adds.
+call('HSET', KEYS[1], 'layout', ARGV[3], 'token', digits)
 
-local claim = mine .. digits
-local any_held = redis.call('EXISTS', KEYS[2]) == 1
-local count = (#KEYS - 2) / 2
-local answers = {token}
-for i = 1, count do
-  local lease = KEYS[2 + count + i]
-  local field = string.sub(lease, -16)
-  local answer = alive(redis.call('HGET', KEYS[2 + i], field))
-  if not answer then
-    local held = any_held and redis.call('HEXISTS', KEYS[2], field) == 1
-    if not held and redis.call('SET', lease, claim, 'NX', 'PX', ARGV[3]) then
-      answer = 0
-      if ARGV[4] ~= '' then
-        redis.call('HSET', KEYS[2], field, ARGV[4])
-      end
-    else
-      local other = redis.call('GET', lease)
-      answer = owned(other) and tonumber(string.sub(other, #mine + 1)) or other and 1 or 2
+if now > tonumber(meta[3] or 0) + 60 then
+  -- The long value keeps this hash from being packed, which would make each step on it a scan.
+  call('HSET', KEYS[1], 'pruned', string.format('%070d', now))
+  local all = call('HGETALL', KEYS[1])
+  for i = 1, #all, 2 do
+    if #all[i] == 16 and not running(all[i + 1]) then
+      call('HDEL', KEYS[1], all[i])
     end
   end
-  answers[i + 1] = answer
+end
+
+local fields = split(ARGV[2])
+local leases = call('HMGET', KEYS[1], unpack(fields))
+local holds = call('EXISTS', KEYS[2]) == 1 and call('HMGET', KEYS[2], unpack(fields)) or {}
+local lease = string.format('%s%s %.0f', mine, digits, now_ms + ARGV[4])
+local answers, granted, n = {token}, {}, 0
+for i = 1, #fields do
+  local field = fields[i]
+  local answer = call('HGET', KEYS[2 + i], field)
+  answer = answer and alive(answer)
+  if not answer and (leases[i] or holds[i]) then
+    local other = running(leases[i])
+    answer = owned(other) and tonumber(string.match(other, ' (%d+)')) or other and 1 or holds[i] and 2
+  end
+  if answer then
+    answers[#answers + 1] = i - 1
+    answers[#answers + 1] = answer
+  else
+    granted[n + 1], granted[n + 2], n = field, lease, n + 2
+  end
+end
+if n > 0 then
+  call('HSET', KEYS[1], unpack(granted))
+  if ARGV[5] ~= '' then
+    call('HSET', KEYS[2], granted[1], ARGV[5])
+  end
 end
 return answers

@@ -1,13 +1,13 @@
--- KEYS: the first key's reply, holds, each key's hash, each key's lease.
--- ARGV: owner, seconds to keep, reply or '', each key's fingerprint if any has one.
--- Returns for each key: 0 recorded, 1 already recorded, 2 lost.
-local keep = tonumber(ARGV[2])
+-- KEYS: leases, holds, each key's hash, and the reply if there is one.
+-- ARGV: owner, digests, seconds to keep, reply or '', each key's fingerprint if any has one.
+-- Returns a zero, then for each key that is not newly recorded its position and: 1 already recorded, 2 lost.
+local keep = tonumber(ARGV[3])
 
 local function prune(hash)
-  local fields = redis.call('HGETALL', hash)
+  local fields = call('HGETALL', hash)
   for i = 1, #fields, 2 do
     if not alive(fields[i + 1]) then
-      redis.call('HDEL', hash, fields[i])
+      call('HDEL', hash, fields[i])
     end
   end
 end
@@ -16,54 +16,60 @@ end
 -- itself, and a busy one needs a new expiry eight times in a retention, which is when it is pruned.
 local lifetime = keep + 4 + math.floor(keep / 8)
 
-local function store(hash, field, record)
-  local ttl = redis.call('TTL', hash)
-  redis.call('HSET', hash, field, record)
+local function prolong(hash, ttl, field)
   if keep == 0 then
     if ttl >= 0 then
-      redis.call('PERSIST', hash)
+      call('PERSIST', hash)
     end
   elseif ttl == -1 or ttl > lifetime then
     -- It holds a record of a longer retention, so its expiry is no timer for ours.
     if string.byte(field, 16) < 8 then
       prune(hash)
     end
-  elseif ttl < keep + 3 then
+  else
     if ttl >= 0 then
       prune(hash)
     end
-    redis.call('EXPIRE', hash, lifetime)
+    call('EXPIRE', hash, lifetime)
   end
 end
 
-local count = (#KEYS - 2) / 2
-local claims = redis.call('MGET', unpack(KEYS, 3 + count))
-local any_held = redis.call('EXISTS', KEYS[2]) == 1
-local record = time[1] .. ARGV[2]
-local answers, ended = {}, {}
-for i = 1, count do
-  local hash, lease = KEYS[2 + i], KEYS[2 + count + i]
-  local field = string.sub(lease, -16)
-  local held = any_held and owned(redis.call('HGET', KEYS[2], field))
-  if held or owned(claims[i]) then
+local fields = split(ARGV[2])
+local leases = call('HMGET', KEYS[1], unpack(fields))
+local holds = call('EXISTS', KEYS[2]) == 1 and call('HMGET', KEYS[2], unpack(fields)) or {}
+local record = time[1] .. ARGV[3]
+local answers, ended, valid = {0}, {}, nil
+for i = 1, #fields do
+  local field = fields[i]
+  -- A batch's leases are mostly one and the same text.
+  if leases[i] ~= valid and owned(leases[i]) and running(leases[i]) then
+    valid = leases[i]
+  end
+  local held = holds[i] and owned(holds[i])
+  if held or leases[i] == valid then
     -- A script is not rolled back, so the record is written before the claim goes.
-    if ARGV[3] ~= '' then
-      redis.call('SET', KEYS[1], ARGV[3])
+    if ARGV[4] ~= '' then
+      call('SET', KEYS[#KEYS], ARGV[4])
       if keep > 0 then
-        redis.call('EXPIREAT', KEYS[1], now + keep + 1)
+        call('EXPIREAT', KEYS[#KEYS], now + keep + 1)
       end
     end
-    store(hash, field, ARGV[3 + i] and record .. ARGV[3 + i] or record)
-    if held then
-      redis.call('HDEL', KEYS[2], field)
+    local hash, fingerprint = KEYS[2 + i], ARGV[4 + i]
+    local ttl = call('TTL', hash)
+    call('HSET', hash, field, fingerprint and record .. fingerprint or record)
+    if keep == 0 or ttl < keep + 3 or ttl > lifetime then
+      prolong(hash, ttl, field)
     end
-    ended[#ended + 1] = lease
-    answers[i] = 0
+    if held then
+      call('HDEL', KEYS[2], field)
+    end
+    ended[#ended + 1] = field
   else
-    answers[i] = alive(redis.call('HGET', hash, field)) and 1 or 2
+    answers[#answers + 1] = i - 1
+    answers[#answers + 1] = alive(call('HGET', KEYS[2 + i], field)) and 1 or 2
   end
 end
 if #ended > 0 then
-  redis.call('DEL', unpack(ended))
+  call('HDEL', KEYS[1], unpack(ended))
 end
 return answers

@@ -1,5 +1,5 @@
--- KEYS: hash, reply. ARGV: field. Returns 1 if there was a record.
-local record = alive(redis.call('HGET', KEYS[1], ARGV[1]))
-redis.call('HDEL', KEYS[1], ARGV[1])
-redis.call('DEL', KEYS[2])
+-- KEYS: hash, reply. ARGV: nobody, digest. Returns 1 if there was a record.
+local record = alive(call('HGET', KEYS[1], ARGV[2]))
+call('HDEL', KEYS[1], ARGV[2])
+call('DEL', KEYS[2])
 return {record and 1 or 0}

@@ -1,6 +1,15 @@
--- KEYS: leases. ARGV: owner, ms from now, where 0 ends them. Returns 1 for each that is the owner's.
-local answers = {}
-for i, lease in ipairs(KEYS) do
-  answers[i] = owned(redis.call('GET', lease)) and redis.call('PEXPIRE', lease, ARGV[2]) or 0
+-- KEYS: leases. ARGV: owner, digests, ms from now, where 0 ends them.
+-- Returns a zero, then the position and a zero for each key that is not the owner's.
+local answers = {0}
+for i, field in ipairs(split(ARGV[2])) do
+  local lease = running(call('HGET', KEYS[1], field))
+  if not owned(lease) then
+    answers[#answers + 1] = i - 1
+    answers[#answers + 1] = 0
+  elseif ARGV[3] == '0' then
+    call('HDEL', KEYS[1], field)
+  else
+    call('HSET', KEYS[1], field, string.format('%s%.0f', string.match(lease, '.* '), now_ms + ARGV[3]))
+  end
 end
 return answers

@@ -1,8 +1,8 @@
--- KEYS: hash, lease, holds, reply. ARGV: field, whether the reply is wanted.
-local record = alive(redis.call('HGET', KEYS[1], ARGV[1]))
+-- KEYS: leases, holds, hash, reply. ARGV: nobody, digest, whether the reply is wanted.
+local record = alive(call('HGET', KEYS[3], ARGV[2]))
 return {
   record,
-  redis.call('GET', KEYS[2]),
-  redis.call('HGET', KEYS[3], ARGV[1]),
-  record and ARGV[2] == 'true' and redis.call('GET', KEYS[4]),
+  running(call('HGET', KEYS[1], ARGV[2])),
+  call('HGET', KEYS[2], ARGV[2]),
+  record and ARGV[3] == 'true' and call('GET', KEYS[4]),
 }
