@@ -325,8 +325,6 @@
           <excludePackageNames>*.internal:*.internal.*</excludePackageNames>
           <detectOfflineLinks>false</detectOfflineLinks>
           <quiet>true</quiet>
-          <!-- The brokers' clients split packages, which the module path forbids. -->
-          <legacyMode>true</legacyMode>
         </configuration>
         <executions>
           <execution>

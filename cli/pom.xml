@@ -15,6 +15,8 @@
 
   <properties>
     <module.name>dev.onceward.cli</module.name>
+    <!-- Some of its libraries split packages, which the module path forbids. -->
+    <legacyMode>true</legacyMode>
   </properties>
 
   <dependencyManagement>

@@ -16,6 +16,8 @@
   <properties>
     <module.name>dev.onceward.spring</module.name>
     <maven.compiler.parameters>true</maven.compiler.parameters>
+    <!-- Some of its libraries split packages, which the module path forbids. -->
+    <legacyMode>true</legacyMode>
   </properties>
 
   <dependencyManagement>
