@@ -116,6 +116,13 @@
       <artifactId>rocketmq-spring-boot-starter</artifactId>
       <version>2.3.6</version>
       <scope>test</scope>
+      <exclusions>
+        <!-- Unused here, and its version ranges make Maven ask other repositories. -->
+        <exclusion>
+          <groupId>io.grpc</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
     </dependency>
     <dependency>
       <groupId>dev.onceward</groupId>
