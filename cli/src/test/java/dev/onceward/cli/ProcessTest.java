@@ -101,7 +101,8 @@ class ProcessTest {
         Run.words(
             Run.words("consume", feed, "--name", "n", "--key", "@payload", "--json"),
             Run.words("--sql", "SELECT length(:v)"));
-    try (ChildJvm jvm = ChildJvm.start(List.of("-Xmx256m"), Main.class, call)) {
+    try (ChildJvm jvm =
+        ChildJvm.start(List.of("-Xmx256m", "-XX:TieredStopAtLevel=4"), Main.class, call)) {
       jvm.process().awaitExit();
       assertThat(jvm.process().output())
           .contains("line 2 is larger than the limit of 16 MiB")

@@ -8,7 +8,7 @@ import dev.onceward.ConflictException;
 import dev.onceward.Ids;
 import dev.onceward.testservers.Engine;
 import dev.onceward.testservers.Threads;
-import jakarta.persistence.EntityManager;
+import jakarta.persistence.EntityManagerFactory;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.time.Instant;
@@ -31,6 +31,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 import org.springframework.jdbc.core.JdbcTemplate;
 import org.springframework.messaging.Message;
 import org.springframework.messaging.support.MessageBuilder;
+import org.springframework.orm.jpa.SharedEntityManagerCreator;
 import org.springframework.transaction.UnexpectedRollbackException;
 import org.springframework.transaction.annotation.Transactional;
 import org.springframework.transaction.support.TransactionTemplate;
@@ -41,6 +42,14 @@ class AtomicTest {
   record Payment(String id, long cents) {}
 
   record Receipt(String id, Instant at, List<BigDecimal> amounts) {}
+
+  static class Hidden {
+    private String text = "";
+
+    String text() {
+      return text;
+    }
+  }
 
   interface Step {
     void run() throws Exception;
@@ -78,6 +87,13 @@ class AtomicTest {
     public Step unstorable(String id, Step step) throws Exception {
       step.run();
       return step;
+    }
+
+    @Idempotent(scope = "hidden", key = "#id")
+    public Hidden hidden(String id) {
+      Hidden hidden = new Hidden();
+      hidden.text = id;
+      return hidden;
     }
 
     @Idempotent(scope = "headers", key = "#headers['event']")
@@ -216,6 +232,9 @@ class AtomicTest {
 
   @Test
   void duplicateGetsTheStoredReplyAndOtherContentIsAConflict() {
+    assertThat(List.of(service.hidden(id), service.hidden(id)))
+        .extracting(Hidden::text)
+        .containsOnly(id);
     Payment payment = new Payment(id, 5);
     assertThat(service.reply(payment, 1))
         .isEqualTo(service.reply(payment, 1))
@@ -274,7 +293,8 @@ class AtomicTest {
     if (jpa) {
       Booking booking = new Booking();
       booking.id = "jpa";
-      app.bean(EntityManager.class).persist(booking);
+      SharedEntityManagerCreator.createSharedEntityManager(app.bean(EntityManagerFactory.class))
+          .persist(booking);
     }
   }
 

@@ -103,7 +103,8 @@ class BeansTest {
             Engine.POSTGRESQL.newDatabase(),
             "",
             List.of(Orders.class, Sent.class),
-            "spring.datasource.hikari.maximum-pool-size=1")) {
+            "spring.datasource.hikari.maximum-pool-size=1",
+            "spring.main.lazy-initialization=true")) {
       Orders orders = app.bean(Orders.class);
       List<String> sent = app.bean(Sent.class).texts;
       assertThatThrownBy(() -> app.bean(Outbox.class).send(Envelope.of("outside")))

@@ -27,6 +27,7 @@ import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
 import org.springframework.kafka.core.KafkaTemplate;
 import org.springframework.kafka.listener.AbstractMessageListenerContainer;
+import org.springframework.kafka.listener.BatchListenerFailedException;
 import org.springframework.kafka.listener.DefaultErrorHandler;
 import org.springframework.kafka.support.Acknowledgment;
 
@@ -70,8 +71,19 @@ class KafkaListenerTest {
     @KafkaListener(topics = "${topic}", batch = "true")
     @Idempotent(scope = "payments", key = "#item.id")
     public void on(List<Payment> payments) {
-      payments.forEach(payment -> fixture.book(payment.id()));
+      for (int i = 0; i < payments.size(); i++) {
+        try {
+          fixture.book(payments.get(i).id());
+        } catch (IllegalStateException e) {
+          throw new BatchListenerFailedException("One has failed.", e, i);
+        }
+      }
     }
+  }
+
+  static class Plain {
+    @KafkaListener(topics = "${topic}")
+    public void on(Payment payment) {}
   }
 
   static class OwnHandler {
@@ -161,6 +173,19 @@ class KafkaListenerTest {
                   .next();
       assertThat(container.getCommonErrorHandler()).isSameAs(app.bean(DefaultErrorHandler.class));
       assertThat(output.text()).contains(name, "can drop messages");
+    }
+  }
+
+  @Test
+  void transactionalContainerKeepsItsRollbackWithAWarning() throws Exception {
+    try (Output output = new Output();
+        App app =
+            start(
+                Engine.POSTGRESQL,
+                List.of(Plain.class),
+                "spring.kafka.producer.transaction-id-prefix=tx",
+                "spring.kafka.listener.auto-startup=false")) {
+      assertThat(output.text()).contains(name, "transactional", "can drop messages");
     }
   }
 

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import javax.sql.DataSource;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.Parameter;
 import org.junit.jupiter.params.ParameterizedClass;
@@ -21,6 +22,7 @@ import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.beans.factory.annotation.Value;
 import org.springframework.context.annotation.Bean;
 import org.springframework.context.annotation.Lazy;
+import org.springframework.context.annotation.Primary;
 import org.springframework.jdbc.datasource.DataSourceTransactionManager;
 import org.springframework.jdbc.datasource.DriverManagerDataSource;
 import org.springframework.scheduling.annotation.Async;
@@ -84,6 +86,18 @@ class StartupTest {
   static class AcknowledgesItself {
     @Idempotent(scope = "s", key = "#id")
     public void on(String id, Channel channel) {}
+  }
+
+  static class Split {
+    @Bean
+    @Primary
+    static DataSourceTransactionManager main(DataSource source) {
+      return new DataSourceTransactionManager(source);
+    }
+
+    @Transactional
+    @Idempotent(scope = "s", key = "#id")
+    public void on(String id) {}
   }
 
   static class OtherManager {
@@ -160,6 +174,22 @@ class StartupTest {
               () ->
                   new App(db, "", List.of(Fine.class, OtherManager.class), "other=" + other.url()))
           .hasMessageContainingAll("Fine.on", "different data sources");
+    }
+  }
+
+  @Test
+  void transactionalOnAnotherManagerThanTheRecordsFailsTheStart() {
+    try (Database db = engine.newDatabase();
+        Database other = engine.newDatabase()) {
+      assertThatThrownBy(
+              () ->
+                  new App(
+                      db,
+                      "",
+                      List.of(Split.class, OtherManager.class),
+                      "other=" + other.url(),
+                      "onceward.transaction-manager=elsewhere"))
+          .hasMessageContainingAll("Split.on", "another transaction manager");
     }
   }
 

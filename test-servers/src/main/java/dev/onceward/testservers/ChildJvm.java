@@ -33,6 +33,8 @@ public final class ChildJvm implements AutoCloseable {
     List<String> line = new ArrayList<>();
     line.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     line.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"));
+    // Tests start hundreds of JVMs, and verifying classes is much of a start.
+    line.addAll(List.of("-XX:-PrintWarnings", "-Xverify:none"));
     line.addAll(List.of("-Xmx512m", "-cp", absoluteClasspath()));
     line.addAll(options);
     line.add(main);

@@ -13,7 +13,6 @@ import dev.onceward.internal.Owners;
 import dev.onceward.internal.Text;
 import dev.onceward.internal.Timers;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -22,6 +21,7 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.LockSupport;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -72,21 +72,22 @@ final class Tenancy implements AutoCloseable {
   private final Duration maxRunTime;
   private final String owner = Owners.next();
 
-  /** Is held around each call to the store, and guards the fields that are not thread-safe. */
+  /** Guards recording. Renewals go on without it, since a record can be held up for long. */
   private final Lock lock = new ReentrantLock();
 
   private final Set<Key> held = ConcurrentHashMap.newKeySet();
-  private final List<Key> ran = new ArrayList<>();
+  private final Set<Key> ran = ConcurrentHashMap.newKeySet();
   private final Set<Key> recorded = new HashSet<>();
   private byte @Nullable [] reply;
   private @Nullable RuntimeException storeFailure;
-  private @Nullable Runnable cancelRenewal;
+  private volatile @Nullable Runnable cancelRenewal;
   private @Nullable Runnable cancelRecording;
 
   /** Counts from before the request, so it passes no later than the store's own deadline. */
   private volatile Deadline validUntil;
 
   private volatile Deadline renewUntil;
+  private volatile boolean everLapsed;
 
   Tenancy(LeaseStore.Scope scope, LeaseStore.Terms terms, Duration maxRunTime) {
     this.scope = scope;
@@ -105,7 +106,7 @@ final class Tenancy implements AutoCloseable {
         held.add(keys.get(i));
       }
     }
-    locked(() -> renewIn(validUntil.left().dividedBy(3)));
+    renewIn(validUntil.left().dividedBy(3));
     return claims;
   }
 
@@ -155,6 +156,7 @@ final class Tenancy implements AutoCloseable {
     lock.lock();
     try {
       recordPatiently();
+      interrupted |= Thread.interrupted();
       ran.forEach(held::remove); // A record may still be on its way, so these are left to expire.
       if (!held.isEmpty() && storeFailure == null) {
         scope.release(owner, List.copyOf(held));
@@ -177,17 +179,29 @@ final class Tenancy implements AutoCloseable {
     return recorded.contains(key) ? null : storeFailure != null ? storeFailure : lost(key);
   }
 
-  /** Rides out an outage for as long as the lease lasts, so that only a crash repeats an effect. */
+  /**
+   * Rides out an outage or an interrupt for up to a lease, so that only a crash repeats an effect.
+   */
   private void recordPatiently() {
+    Deadline patience = Deadline.after(terms.lease());
+    boolean interrupted = Thread.interrupted();
     record();
-    for (int failures = 1; isPassing(storeFailure) && !validUntil.hasPassed(); failures++) {
-      lock.unlock();
-      try {
-        RETRY.sleepAfter(failures);
-      } finally {
-        lock.lock();
+    for (int failures = 1;
+        storeFailure != null && !patience.hasPassed() && !validUntil.hasPassed();
+        failures++) {
+      if (Thread.interrupted()) {
+        interrupted = true;
+      } else if (!isPassing(storeFailure)) {
+        break;
       }
+      lock.unlock();
+      LockSupport.parkNanos(RETRY.after(failures).toNanos());
+      lock.lock();
+      interrupted |= Thread.interrupted();
       record();
+    }
+    if (interrupted) {
+      Thread.currentThread().interrupt();
     }
   }
 
@@ -203,7 +217,7 @@ final class Tenancy implements AutoCloseable {
     try {
       List<LeaseStore.Completion> answers = scope.complete(owner, keys, reply);
       // While the lease runs nobody else can have made a record, so it is from our own earlier try.
-      boolean valid = !validUntil.hasPassed();
+      boolean valid = !validUntil.hasPassed() && !everLapsed;
       for (int i = 0; i < keys.size(); i++) {
         boolean ours = held.remove(keys.get(i)) && valid;
         if (answers.get(i) == LeaseStore.Completion.RECORDED
@@ -215,7 +229,7 @@ final class Tenancy implements AutoCloseable {
       storeFailure = null;
     } catch (RuntimeException e) {
       storeFailure = e;
-      if (reply != null && !isPassing(e)) {
+      if (reply != null && !isPassing(e) && !Thread.currentThread().isInterrupted()) {
         // A store may refuse a large reply, and that must not make the effect run again.
         log.warn("Key {} is recorded without its reply: {}", keys.get(0), Text.describe(e));
         reply = null;
@@ -226,28 +240,34 @@ final class Tenancy implements AutoCloseable {
 
   private void renewIn(Duration delay) {
     if (!held.isEmpty()) {
-      cancelRenewal = Timers.after(delay, () -> locked(this::renew));
+      cancelRenewal = Timers.after(delay, this::renew);
     }
   }
 
   private void renew() {
-    if (storeFailure != null) {
-      record(); // Or a record that was made unseen would look like a lost lease.
+    if (held.isEmpty() || (renewUntil.hasPassed() && validUntil.hasPassed())) {
+      return;
     }
-    if (held.isEmpty() || renewUntil.hasPassed()) {
+    if (renewUntil.hasPassed()) {
+      renewIn(
+          terms
+              .lease()
+              .dividedBy(10)); // The slow effect may yet end, and the next has its own time.
       return;
     }
     try {
-      if (storeFailure != null) {
-        throw storeFailure;
-      }
       List<Key> keys = List.copyOf(held);
       Deadline extended = Deadline.after(terms.lease());
-      List<Boolean> kept = scope.renew(owner, keys);
+      List<Boolean> kept = keys.isEmpty() ? List.of() : scope.renew(owner, keys);
       for (int i = 0; i < keys.size(); i++) {
-        if (!kept.get(i)) {
+        // The lease of a key that has run also ends with its record, whose answer may be on its
+        // way.
+        if (!kept.get(i) && !ran.contains(keys.get(i))) {
           held.remove(keys.get(i));
         }
+      }
+      if (validUntil.hasPassed()) {
+        everLapsed = true;
       }
       validUntil = extended;
       renewIn(extended.left().dividedBy(3));

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.CopyOnWriteArrayList;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -56,7 +57,10 @@ final class Background implements SmartLifecycle {
     }
     troubles.clear();
     lots.forEach(lot -> run(lot.name(), lot.retries()));
-    if (stores.wantsOutbox()) {
+    // A lazy bean may ask for the outbox only later, so a sink is reason enough.
+    if (stores.wantsOutbox()
+        || (beans.getBeanProvider(Sink.class).getIfUnique() != null
+            && beans.getBeanProvider(DataSource.class).stream().findAny().isPresent())) {
       startRelay();
     }
     started = true;

@@ -2,6 +2,7 @@ package dev.onceward.spring.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.annotation.JsonAutoDetect;
 import dev.onceward.Codec;
 import dev.onceward.OncewardException;
 import java.lang.reflect.Type;
@@ -20,7 +21,11 @@ final class Codecs {
       JsonMapper.builder()
           .enable(MapperFeature.SORT_PROPERTIES_ALPHABETICALLY)
           .disable(MapperFeature.SORT_CREATOR_PROPERTIES_FIRST)
-          .enable(SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS)
+          .enable(
+              SerializationFeature.ORDER_MAP_ENTRIES_BY_KEYS,
+              SerializationFeature.FAIL_ON_EMPTY_BEANS)
+          // Or a field without a getter would be left out unseen.
+          .changeDefaultVisibility(seen -> seen.withFieldVisibility(JsonAutoDetect.Visibility.ANY))
           .build();
 
   private Codecs() {}

@@ -5,6 +5,8 @@ import dev.onceward.BatchException;
 import dev.onceward.Call;
 import dev.onceward.Inbox;
 import dev.onceward.Key;
+import dev.onceward.OncewardException;
+import dev.onceward.internal.Text;
 import java.lang.reflect.UndeclaredThrowableException;
 import java.sql.Connection;
 import java.util.ArrayList;
@@ -78,8 +80,28 @@ final class Invocation {
             throw failures.get(0);
           });
     } catch (BatchException e) {
-      throw e.getCause();
+      throw asAWhole(e.getCause());
     }
+  }
+
+  /**
+   * At this exception Spring Kafka commits the records before its index, which have been rolled
+   * back.
+   */
+  private static Throwable asAWhole(Throwable failure) {
+    if (Text.causes(failure).stream()
+        .noneMatch(
+            cause ->
+                cause
+                    .getClass()
+                    .getName()
+                    .equals("org.springframework.kafka.listener.BatchListenerFailedException"))) {
+      return failure;
+    }
+    Throwable whole =
+        new OncewardException("The whole batch is rolled back. " + Text.describe(failure));
+    whole.addSuppressed(failure);
+    return whole;
   }
 
   /** Cuts down the batch, and the lists of its headers, which have its length. */

@@ -12,6 +12,8 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
+import org.springframework.beans.BeanWrapper;
+import org.springframework.beans.PropertyAccessorFactory;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
 import org.springframework.kafka.listener.AbstractMessageListenerContainer;
@@ -54,6 +56,19 @@ record KafkaListeners(BeanFactory beans, Stores stores) implements Background.Li
             name,
             own.getClass().getName());
       }
+      return Optional.empty();
+    }
+    // Parking would commit the failed attempt's transaction, and a replay would run outside any.
+    BeanWrapper settings =
+        PropertyAccessorFactory.forBeanPropertyAccess(container.getContainerProperties());
+    if (Stream.of("transactionManager", "kafkaAwareTransactionManager")
+        .anyMatch(
+            manager ->
+                settings.isReadableProperty(manager)
+                    && settings.getPropertyValue(manager) != null)) {
+      log.warn(
+          "The Kafka listener {} is transactional, and keeps its after-rollback processor. It can drop messages, unless its recoverer stores them.",
+          name);
       return Optional.empty();
     }
     Object listener = container.getContainerProperties().getMessageListener();

@@ -24,6 +24,8 @@ final class KafkaRecords {
   private KafkaRecords() {}
 
   static Envelope.Builder envelopeOf(ConsumerRecord<?, ?> record, Throwable failure) {
+    Values.requireFaithful(record.key());
+    Values.requireFaithful(record.value());
     Optional<byte[]> unreadable =
         Text.causes(failure).stream()
             .filter(DeserializationException.class::isInstance)

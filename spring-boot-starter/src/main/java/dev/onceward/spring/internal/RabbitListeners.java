@@ -46,7 +46,8 @@ record RabbitListeners(BeanFactory beans, Stores stores) implements Background.L
   public List<ParkingLot> protect() {
     List<ParkingLot> lots = new ArrayList<>();
     beans.getBeanProvider(RabbitListenerEndpointRegistry.class).stream()
-        .flatMap(registry -> registry.getListenerContainers().stream())
+        // Their interface is in another package on Boot 3, so it must not be named.
+        .flatMap(registry -> Stream.of(registry.getListenerContainers().toArray()))
         .forEach(
             each -> {
               if (each instanceof AbstractMessageListenerContainer container
@@ -90,10 +91,12 @@ record RabbitListeners(BeanFactory beans, Stores stores) implements Background.L
     return Optional.of(lot);
   }
 
-  /** The container has no getters for these. */
+  /** Also in a transaction, where parking would commit the failed attempt. Not all have getters. */
   private static boolean hasOwnHandling(AbstractMessageListenerContainer container) {
     DirectFieldAccessor fields = new DirectFieldAccessor(container);
     return container.getAcknowledgeMode() != AcknowledgeMode.AUTO
+        || container.isChannelTransacted()
+        || fields.getPropertyValue("transactionManager") != null
         || !ObjectUtils.isEmpty(fields.getPropertyValue("adviceChain"))
         || Boolean.FALSE.equals(fields.getPropertyValue("defaultRequeueRejected"))
         || !ObjectUtils.nullSafeClassName(fields.getPropertyValue("errorHandler"))

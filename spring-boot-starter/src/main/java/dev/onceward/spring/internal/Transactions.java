@@ -78,6 +78,13 @@ final class Transactions {
           method,
           "it needs one transaction manager. If there are several, name it in onceward.transaction-manager.");
     }
+    if (own != null
+        && (own.getQualifier() == null || own.getQualifier().isEmpty())
+        && !found.equals(beans.getBeanProvider(PlatformTransactionManager.class).getIfUnique())) {
+      throw GuardedMethod.refusal(
+          method,
+          "its @Transactional would use another transaction manager than its record. Name the manager there too.");
+    }
     this.manager = found;
     BeanWrapper properties = PropertyAccessorFactory.forBeanPropertyAccess(manager);
     Object managed =

@@ -2,6 +2,7 @@ package dev.onceward.spring.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.onceward.OncewardException;
 import java.util.Base64;
 import java.util.List;
 import java.util.Map;
@@ -34,6 +35,15 @@ final class Values {
         : value instanceof byte[] || value instanceof String
             ? Codecs.content(value)
             : Codecs.of(classOf(typeOf(value))).encode(value);
+  }
+
+  /** Refuses a list or a map whose items would come back as other types. */
+  static void requireFaithful(@Nullable Object value) {
+    if ((value instanceof Map || value instanceof List)
+        && !value.equals(read(typeOf(value), bytesOf(value)))) {
+      throw new OncewardException(
+          "A list or a map of objects cannot be parked: their types would be lost.");
+    }
   }
 
   static @Nullable Object read(String type, byte[] bytes) {

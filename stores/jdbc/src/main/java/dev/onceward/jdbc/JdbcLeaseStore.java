@@ -11,7 +11,10 @@ import javax.sql.DataSource;
 public final class JdbcLeaseStore {
   private JdbcLeaseStore() {}
 
-  /** Starts a store. It borrows one connection at a time, and none while an effect runs. */
+  /**
+   * Starts a store. It borrows connections briefly, also to renew while an effect runs. If effects
+   * can take all of a pool, give it another.
+   */
   public static Builder builder(DataSource dataSource) {
     return new Builder(Objects.requireNonNull(dataSource, "dataSource"));
   }

@@ -10,6 +10,7 @@ import dev.onceward.ConflictException;
 import dev.onceward.Ids;
 import dev.onceward.Key;
 import dev.onceward.TooEarlyException;
+import dev.onceward.UnavailableException;
 import dev.onceward.redis.RedisCounter.Take;
 import dev.onceward.testservers.Loopback;
 import dev.onceward.testservers.RedisServer;
@@ -103,6 +104,27 @@ class RedisCounterTest {
     brief.add(ORDER, 1);
     patiently().until(() -> brief.add(ORDER, 1) == APPLIED);
     assertThat(brief.value()).isEqualTo(2);
+  }
+
+  @Test
+  void duplicateOfATakeThatNoReplicaHasIsNotConfirmed() {
+    try (RedisServer primary = RedisServer.start();
+        RedisServer replica =
+            RedisServer.start("replicaof " + Loopback.HOST + " " + primary.port())) {
+      var admin = Admin.of(primary);
+      patiently().until(() -> admin.info("replication").contains("state=online"));
+      replica.process().freeze();
+      for (int consumer = 0; consumer < 2; consumer++) {
+        try (RedisStore store =
+            RedisStore.builder(primary.url())
+                .waitForReplicas(1)
+                .timeout(Duration.ofSeconds(3))
+                .build()) {
+          assertThatThrownBy(() -> store.counter(name).take(ORDER, 1))
+              .isInstanceOf(UnavailableException.class);
+        }
+      }
+    }
   }
 
   @Test

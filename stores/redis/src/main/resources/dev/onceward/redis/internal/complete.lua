@@ -71,5 +71,8 @@ for i = 1, #fields do
 end
 if #ended > 0 then
   call('HDEL', KEYS[1], unpack(ended))
+else
+  -- WAIT covers only its own connection's writes, and a record may have come through an earlier one.
+  call('HSET', KEYS[1], 'asked', now)
 end
 return answers

@@ -12,6 +12,10 @@ elseif state and recorded ~= amount then
   return {'conflict'}
 end
 
+if state then
+  -- WAIT covers only the caller's own writes, and the first caller's may not be on a replica yet.
+  redis.call('SET', KEYS[2], table.concat({state, recorded, caller}, ' '), 'KEEPTTL')
+end
 if state == 'refused' then
   return {'refused'}
 elseif state and not (verb == 'back' and state == 'take') then
