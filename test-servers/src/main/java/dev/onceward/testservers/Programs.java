@@ -17,13 +17,13 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Finds the programs of {@code programs.txt}, in the places where the install script looks. */
-final class Programs {
-  static final boolean ROOT = System.getProperty("user.name").equals("root");
+public final class Programs {
+  public static final boolean ROOT = System.getProperty("user.name").equals("root");
 
   private Programs() {}
 
   /** Returns the program with links followed, so that its tools can be found beside it. */
-  static Path find(String program) {
+  public static Path find(String program) {
     try {
       Map<String, String> folders = table();
       List<String> places = new ArrayList<>(List.of(System.getenv("PATH").split(":")));
