@@ -1,9 +1,11 @@
 package dev.onceward.internal.queue;
 
 import dev.onceward.ReplayOptions;
+import dev.onceward.internal.Inspector;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -16,6 +18,11 @@ import java.util.Set;
 public interface QueueStore {
   /** Whether entries outlive the process. */
   boolean isDurable();
+
+  /** Returns an operator's way into the same store, if it has one. */
+  default Optional<Inspector> inspector() {
+    return Optional.empty();
+  }
 
   /** Adds entries in order, but none whose identity is already in the queue. */
   void add(String queue, List<NewEntry> entries);

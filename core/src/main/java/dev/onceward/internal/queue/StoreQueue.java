@@ -4,14 +4,18 @@ import dev.onceward.DeadLetters;
 import dev.onceward.DurableQueue;
 import dev.onceward.Sink;
 import dev.onceward.Source;
+import dev.onceward.internal.Inspector;
 import dev.onceward.internal.Text;
 import java.time.Duration;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 
 /** The one mechanism under its three names. The prefixes are a stored format. */
 public final class StoreQueue implements DurableQueue {
   public static final String PARKED = "parked:";
+  public static final String OUTBOX = "outbox:";
+  public static final String QUEUE = "queue:";
   public static final Duration POLL_INTERVAL = Duration.ofMillis(100);
   public static final Duration LEASE = Duration.ofSeconds(10);
 
@@ -31,12 +35,12 @@ public final class StoreQueue implements DurableQueue {
 
   @Override
   public Sink sink(String name) {
-    return new QueueSink(named("queue:", name));
+    return new QueueSink(named(QUEUE, name));
   }
 
   @Override
   public Source source(String name) {
-    return named("queue:", name).source(POLL_INTERVAL);
+    return named(QUEUE, name).source(POLL_INTERVAL);
   }
 
   @Override
@@ -44,12 +48,17 @@ public final class StoreQueue implements DurableQueue {
     return new StoredLetters(parked(name));
   }
 
+  /** Returns the way into the whole store that this queue is in, unless that is memory. */
+  public Optional<Inspector> inspector() {
+    return store.inspector();
+  }
+
   public NamedQueue parked(String processor) {
     return named(PARKED, processor);
   }
 
   public NamedQueue outbox(String name) {
-    return named("outbox:", name);
+    return named(OUTBOX, name);
   }
 
   private NamedQueue named(String kind, String name) {

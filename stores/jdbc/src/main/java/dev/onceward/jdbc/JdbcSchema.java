@@ -20,9 +20,12 @@ public final class JdbcSchema {
     return String.join(";\n\n", Schema.statements(SqlDialect.of(dialect), tablePrefix)) + ";\n";
   }
 
-  /** Makes the tables unless they are there. Several processes may do so at once. */
+  /**
+   * Makes the tables, or adds those that an older release lacked. Several processes may do so at
+   * once.
+   */
   public static void create(DataSource dataSource, String tablePrefix) {
-    Database.open(dataSource, tablePrefix, true);
+    Schema.upgrade(Database.open(dataSource, tablePrefix, true));
   }
 
   /**

@@ -56,6 +56,9 @@ public final class Database {
       Schema.createIfMissing(database);
     }
     Schema.validate(database);
+    if (mayCreate) {
+      Schema.upgradeIfAllowed(database);
+    }
     return database;
   }
 

@@ -2,16 +2,25 @@ package dev.onceward.jdbc.internal;
 
 import dev.onceward.LeaseStore;
 import dev.onceward.internal.Inspector;
+import dev.onceward.internal.ops.AuditLog;
+import dev.onceward.internal.ops.QueueStats;
+import dev.onceward.internal.ops.RecordStats;
+import dev.onceward.internal.ops.ScopeStats;
+import dev.onceward.internal.ops.Span;
+import dev.onceward.internal.ops.Stub;
 import dev.onceward.internal.queue.QueueStore;
 import java.util.List;
+import java.util.Optional;
 import javax.sql.DataSource;
 
 /** An operator's way into a database. */
 public final class Inspection extends Inspector {
   private final Database database;
+  private final SqlStats stats;
 
-  private Inspection(Database database) {
+  Inspection(Database database) {
     this.database = database;
+    this.stats = new SqlStats(database);
   }
 
   /** Throws if the database does not hold our tables. */
@@ -19,17 +28,41 @@ public final class Inspection extends Inspector {
     return new Inspection(Database.inspect(dataSource, tablePrefix));
   }
 
-  /** Returns the names of all scopes, sorted. */
-  public List<String> scopes() {
-    return texts(database.sql("SELECT scope FROM " + database.prefix() + "scope ORDER BY scope"));
+  @Override
+  public List<String> names() {
+    return names(stats.scopeNames(), stats.queueNames());
   }
 
   @Override
-  public List<String> names() {
-    return names(
-        scopes(),
-        texts(
-            database.sql("SELECT queue FROM " + database.prefix() + "counter WHERE name = ?", "")));
+  public List<QueueStats> queueStats() {
+    return stats.queues();
+  }
+
+  @Override
+  public List<ScopeStats> scopeStats() {
+    return stats.scopes();
+  }
+
+  @Override
+  public RecordStats recordStats(String name, Span span) {
+    return stats.records(name, span);
+  }
+
+  @Override
+  public Optional<AuditLog> auditLog() {
+    return Schema.has(database, "audit")
+        ? Optional.of(new SqlAuditLog(database))
+        : Optional.empty();
+  }
+
+  @Override
+  protected long purgeKnown(String name, boolean dryRun) {
+    return new Expiries(database, name).purge(dryRun);
+  }
+
+  @Override
+  protected List<Stub> stubPage(String queue, boolean dead, long afterId) {
+    return stats.stubs(queue, dead, afterId);
   }
 
   @Override
@@ -40,9 +73,5 @@ public final class Inspection extends Inspector {
   @Override
   protected QueueStore queues() {
     return new SqlQueueStore(database);
-  }
-
-  private List<String> texts(Sql select) {
-    return database.read(connection -> select.list(connection, row -> row.text(1)));
   }
 }

@@ -120,14 +120,18 @@ final class LeaseRows {
         .update(connection);
   }
 
-  String isDoubt() {
-    return "holds = 1 AND ends_at <= " + now;
+  static String isDoubt(SqlDialect dialect) {
+    return "holds = 1 AND ends_at <= " + dialect.now();
   }
 
   List<Key> doubts(Connection connection, long limit) throws SQLException {
     return database
         .sql(
-            "SELECT whole_key FROM " + table + " WHERE scope = ? AND " + isDoubt() + " LIMIT ?",
+            "SELECT whole_key FROM "
+                + table
+                + " WHERE scope = ? AND "
+                + isDoubt(database.dialect())
+                + " LIMIT ?",
             scope,
             limit)
         .list(

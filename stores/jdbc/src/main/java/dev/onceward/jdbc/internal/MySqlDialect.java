@@ -49,6 +49,11 @@ final class MySqlDialect extends SqlDialect {
   }
 
   @Override
+  String wholeDivision() {
+    return "DIV";
+  }
+
+  @Override
   String keyedTableOptions() {
     return tableOptions();
   }

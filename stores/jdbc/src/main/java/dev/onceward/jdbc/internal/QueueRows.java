@@ -161,7 +161,7 @@ final class QueueRows {
     return text == null ? null : text.getBytes(UTF_8);
   }
 
-  private static Optional<String> textOf(byte @Nullable [] bytes) {
+  static Optional<String> textOf(byte @Nullable [] bytes) {
     return bytes == null ? Optional.empty() : Optional.of(new String(bytes, UTF_8));
   }
 

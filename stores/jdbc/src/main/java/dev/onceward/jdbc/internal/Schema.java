@@ -1,9 +1,6 @@
 package dev.onceward.jdbc.internal;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.onceward.OncewardException;
-import dev.onceward.internal.KeyText;
 import dev.onceward.internal.Text;
 import java.sql.Connection;
 import java.sql.DatabaseMetaData;
@@ -16,53 +13,20 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Defines, creates and checks our tables. They are a stored format: see docs/storage.md. */
+/** Creates, upgrades and checks our tables. */
 public final class Schema {
   /** The format that this release writes. */
-  private static final long VERSION = 1;
+  private static final long VERSION = 2;
 
   /** The oldest format whose releases can still work on tables of {@link #VERSION}. */
   private static final long OLDEST_THAT_CAN_USE_IT = 1;
 
+  private static final Logger log = LoggerFactory.getLogger(Schema.class);
   private static final int CREATE_TRIES = 8;
   private static final Pattern PREFIX = Pattern.compile("[A-Za-z_][A-Za-z0-9_]{0,39}");
-
-  private record Index(String kind, String suffix, String columns) {}
-
-  private record Table(String name, List<String> columns, String key, List<Index> indexes) {
-    Table(String name, List<String> columns, String key) {
-      this(name, columns, key, List.of());
-    }
-
-    List<String> create(SqlDialect dialect) {
-      List<String> parts = new ArrayList<>(columns);
-      parts.add("PRIMARY KEY (" + key + ")");
-      List<String> statements = new ArrayList<>();
-      for (Index index : indexes) {
-        String indexName = name + "_" + index.suffix();
-        if (dialect.declaresIndexesInline()) {
-          parts.add("%s %s (%s)".formatted(index.kind(), indexName, index.columns()));
-        } else {
-          statements.add(
-              "CREATE %s IF NOT EXISTS %s ON %s (%s)"
-                  .formatted(index.kind(), indexName, name, index.columns()));
-        }
-      }
-      String options = indexes.isEmpty() ? dialect.keyedTableOptions() : dialect.tableOptions();
-      statements.add(
-          0,
-          "CREATE TABLE IF NOT EXISTS %s (\n  %s\n)%s"
-              .formatted(name, String.join(",\n  ", parts), options));
-      return statements;
-    }
-
-    String selectNothing() {
-      String names =
-          columns.stream().map(c -> c.substring(0, c.indexOf(' '))).collect(joining(", "));
-      return "SELECT " + names + " FROM " + name + " WHERE 1 = 0";
-    }
-  }
 
   private Schema() {}
 
@@ -76,98 +40,54 @@ public final class Schema {
     return prefix;
   }
 
-  private static List<Table> tables(SqlDialect dialect, String prefix) {
-    String name = dialect.textType(Text.MAX_NAME_BYTES);
-    String key = dialect.textType(KeyText.MAX_READABLE_BYTES);
-    String queue = dialect.textType(Text.MAX_NAME_BYTES + 20);
-    String time = "BIGINT DEFAULT (" + dialect.now() + ") NOT NULL";
-    return List.of(
-        new Table(
-            prefix + "inbox",
-            List.of(
-                "scope " + name + " NOT NULL",
-                "route " + key + " NOT NULL",
-                "msg_key " + key + " NOT NULL",
-                "done_at " + time,
-                "keep_ms BIGINT",
-                "claim BIGINT NOT NULL",
-                "fingerprint " + dialect.bytesType(),
-                "reply " + dialect.bytesType()),
-            "scope, route, msg_key"),
-        new Table(
-            prefix + "scope",
-            List.of(
-                "scope " + name + " NOT NULL",
-                "sweeper BIGINT",
-                "sweep_due BIGINT DEFAULT 0 NOT NULL",
-                "sweep_route " + key,
-                "sweep_key " + key,
-                "swept_at BIGINT"),
-            "scope"),
-        new Table(
-            prefix + "lease",
-            List.of(
-                "scope " + name + " NOT NULL",
-                "route " + key + " NOT NULL",
-                "msg_key " + key + " NOT NULL",
-                "owner " + dialect.textType(40) + " NOT NULL",
-                "token BIGINT NOT NULL",
-                "ends_at BIGINT NOT NULL",
-                "holds SMALLINT NOT NULL",
-                "keep_ms BIGINT",
-                "fingerprint " + dialect.bytesType(),
-                "whole_key " + dialect.bytesType()),
-            "scope, route, msg_key"),
-        new Table(
-            prefix + "queue",
-            List.of(
-                "seq " + dialect.serialType(),
-                "queue " + queue + " NOT NULL",
-                "twin " + dialect.textType(64) + " NOT NULL",
-                "lane " + dialect.textType(32),
-                "state SMALLINT DEFAULT 0 NOT NULL",
-                "due_at " + time,
-                "since " + time,
-                "taker BIGINT",
-                "attempts INTEGER DEFAULT 0 NOT NULL",
-                "failed_at BIGINT",
-                "safe_until BIGINT",
-                "size INTEGER NOT NULL",
-                "msg_key " + dialect.bytesType(),
-                "error " + dialect.bytesType(),
-                "head " + dialect.bytesType() + " NOT NULL",
-                "body " + dialect.bytesType()),
-            "seq" + dialect.serialKeyOptions(),
-            List.of(
-                new Index("UNIQUE INDEX", "twin", "queue, twin"),
-                new Index("INDEX", "due", "queue, state, due_at, seq"),
-                new Index("INDEX", "lane", "queue, lane, seq"))),
-        new Table(
-            prefix + "counter",
-            List.of(
-                "queue " + queue + " NOT NULL",
-                "name " + name + " NOT NULL",
-                "n BIGINT DEFAULT 0 NOT NULL"),
-            "queue, name"),
-        new Table(
-            prefix + "schema",
-            List.of("id BIGINT NOT NULL", "version BIGINT NOT NULL", "oldest BIGINT NOT NULL"),
-            "id"));
+  /**
+   * Each can run twice, and on older tables. The version comes last, so whoever sees it finds all.
+   */
+  public static List<String> statements(SqlDialect dialect, String prefix) {
+    return statements(dialect, requirePrefix(prefix), 0);
   }
 
-  /** Each can run twice. The version row comes last, so whoever sees it finds all the tables. */
-  public static List<String> statements(SqlDialect dialect, String prefix) {
+  private static List<String> statements(SqlDialect dialect, String prefix, long from) {
     List<String> statements = new ArrayList<>();
-    tables(dialect, requirePrefix(prefix))
+    Tables.all(dialect, prefix).stream()
+        .filter(table -> table.since() > from)
         .forEach(table -> statements.addAll(table.create(dialect)));
     statements.add(
         """
         INSERT INTO %sschema (id, version, oldest)
-        SELECT 1, %d, %d FROM (SELECT 1 AS n) one
-        WHERE NOT EXISTS (SELECT 1 FROM %sschema)\
+        SELECT 1, %s, %s FROM (SELECT 1 AS n) one WHERE NOT EXISTS (SELECT 1 FROM %sschema)\
         """
             .formatted(prefix, VERSION, OLDEST_THAT_CAN_USE_IT, prefix));
+    statements.add(
+        "UPDATE %sschema SET version = %s WHERE version < %s".formatted(prefix, VERSION, VERSION));
     return statements;
+  }
+
+  /** Returns whether the tables are of a format that has the one with this suffix. */
+  static boolean has(Database database, String suffix) {
+    long version = database.read(connection -> version(database, connection));
+    return Tables.all(database.dialect(), "").stream()
+        .anyMatch(table -> table.name().equals(suffix) && table.since() <= version);
+  }
+
+  /** Adds what later formats have brought. */
+  public static void upgrade(Database database) {
+    database.read(
+        connection -> {
+          long version = version(database, connection);
+          return version >= VERSION || create(database, connection, version);
+        });
+  }
+
+  /**
+   * A role without DDL rights goes on with the older tables, which serve all that they did before.
+   */
+  static void upgradeIfAllowed(Database database) {
+    try {
+      upgrade(database);
+    } catch (OncewardException e) {
+      log.info("The tables stay in their older format: {}", Text.describe(e));
+    }
   }
 
   static void createIfMissing(Database database) {
@@ -175,7 +95,7 @@ public final class Schema {
     for (int tries = 1; ; tries++) {
       try {
         database.read(
-            connection -> hasVersion(database, connection) || create(database, connection));
+            connection -> version(database, connection) > 0 || create(database, connection, 0));
         return;
       } catch (OncewardException e) {
         if (!isRefusal(database, e)) {
@@ -207,21 +127,24 @@ public final class Schema {
     }
   }
 
-  private static boolean hasVersion(Database database, Connection connection) throws SQLException {
+  /** Returns the tables' format, or 0 if there are none. */
+  private static long version(Database database, Connection connection) throws SQLException {
     try {
-      return database.sql("SELECT COUNT(*) FROM " + database.prefix() + "schema").number(connection)
-          > 0;
+      return database
+          .sql("SELECT MAX(version) FROM " + database.prefix() + "schema")
+          .number(connection);
     } catch (SQLException e) {
       if (database.dialect().fault(e) != Fault.OTHER) {
         throw e;
       }
-      return false;
+      return 0;
     }
   }
 
-  private static boolean create(Database database, Connection connection) throws SQLException {
+  private static boolean create(Database database, Connection connection, long from)
+      throws SQLException {
     try (Statement statement = connection.createStatement()) {
-      for (String ddl : statements(database.dialect(), database.prefix())) {
+      for (String ddl : statements(database.dialect(), database.prefix(), from)) {
         statement.execute(ddl);
       }
     }
@@ -242,8 +165,11 @@ public final class Schema {
                   + " this release has version %d. Upgrade it.")
               .formatted(oldest, VERSION));
     }
-    for (Table expected : tables(database.dialect(), database.prefix())) {
-      database.sql(expected.selectNothing()).list(connection, row -> true);
+    for (Tables.Table expected : Tables.all(database.dialect(), database.prefix())) {
+      // A role may have been granted only the tables of the first format.
+      if (expected.since() == 1) {
+        database.sql(expected.selectNothing()).list(connection, row -> true);
+      }
     }
     if (!database.dialect().insertNeedsTheKey()) {
       requirePrimaryKey(connection, database.prefix() + "inbox");

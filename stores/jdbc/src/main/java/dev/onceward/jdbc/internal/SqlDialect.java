@@ -63,6 +63,11 @@ public abstract class SqlDialect {
 
   abstract String bytesType();
 
+  /** The operator that divides integers, and drops the rest. */
+  String wholeDivision() {
+    return "/";
+  }
+
   /** Follows the closing bracket of a table that is only ever read by its primary key. */
   String keyedTableOptions() {
     return "";

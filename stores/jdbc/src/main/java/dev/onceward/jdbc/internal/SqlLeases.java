@@ -160,7 +160,11 @@ public final class SqlLeases implements LeaseStore.Scope {
         connection -> {
           LeaseRows.Held row = held(connection, key).orElse(null);
           if (row == null
-              || leases.delete(connection, List.of(row.key()), row.owner(), leases.isDoubt())
+              || leases.delete(
+                      connection,
+                      List.of(row.key()),
+                      row.owner(),
+                      LeaseRows.isDoubt(database.dialect()))
                   == 0) {
             return false;
           }

@@ -2,6 +2,7 @@ package dev.onceward.jdbc.internal;
 
 import dev.onceward.ReplayOptions;
 import dev.onceward.internal.Deadline;
+import dev.onceward.internal.Inspector;
 import dev.onceward.internal.queue.Entry;
 import dev.onceward.internal.queue.NewEntry;
 import dev.onceward.internal.queue.QueueStore;
@@ -15,6 +16,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -51,6 +53,11 @@ public final class SqlQueueStore implements QueueStore {
   @Override
   public boolean isDurable() {
     return true;
+  }
+
+  @Override
+  public Optional<Inspector> inspector() {
+    return Optional.of(new Inspection(database));
   }
 
   @Override

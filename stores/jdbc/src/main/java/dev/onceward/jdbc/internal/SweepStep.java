@@ -4,7 +4,6 @@ import java.security.SecureRandom;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 
@@ -13,18 +12,15 @@ import java.util.Optional;
  * when, and the last key looked at. So one instance sweeps at a time, and any can take over.
  */
 final class SweepStep {
-  private static final int PAGE = 1000;
+
   private static final long LEASE_MILLIS = 30_000;
-  private static final RowKey START = new RowKey("", "");
 
   private record Pass(long sweeper, long dueIn, RowKey after) {}
-
-  private record Seen(RowKey key, boolean expired) {}
 
   private final Database database;
   private final String scope;
   private final Duration period;
-  private final String inbox;
+  private final Expiries expiries;
   private final String scopes;
   private final String now;
   private final long me = new SecureRandom().nextLong() | 1; // 0 stands for nobody.
@@ -33,7 +29,7 @@ final class SweepStep {
     this.database = database;
     this.scope = scope;
     this.period = period;
-    this.inbox = database.prefix() + "inbox";
+    this.expiries = new Expiries(database, scope);
     this.scopes = database.prefix() + "scope";
     this.now = database.dialect().now();
   }
@@ -48,10 +44,9 @@ final class SweepStep {
       return Optional.of(
           Duration.ofMillis(Math.max(100, Math.min(pass.dueIn(), period.toMillis()))));
     }
-    RowKey after = pass.after();
-    List<Seen> page = database.read(connection -> readPage(connection, after));
+    List<Expiries.Seen> page = expiries.page(pass.after());
     database.change(connection -> deleteAndAdvance(connection, page));
-    return page.size() < PAGE ? Optional.of(period) : Optional.empty();
+    return page.size() < Expiries.PAGE ? Optional.of(period) : Optional.empty();
   }
 
   /** Lets another instance go on with our pass at once. */
@@ -75,7 +70,7 @@ final class SweepStep {
             row -> {
               String route = row.textOrNull(3);
               String key = row.textOrNull(4);
-              RowKey after = route == null || key == null ? START : new RowKey(route, key);
+              RowKey after = route == null || key == null ? Expiries.START : new RowKey(route, key);
               return new Pass(row.number(1), row.number(2), after);
             })
         .orElseThrow(() -> new SQLException("The scope's row is gone from " + scopes + "."));
@@ -90,38 +85,16 @@ final class SweepStep {
     return readPass(connection);
   }
 
-  /** Two plain ranges, since MySQL scans from the start for a comparison of (route, key) pairs. */
-  private List<Seen> readPage(Connection connection, RowKey after) throws SQLException {
-    List<Seen> page = new ArrayList<>();
-    read(connection, select().add("route = ? AND msg_key > ?", after.route(), after.key()), page);
-    if (page.size() < PAGE) {
-      read(connection, select().add("route > ?", after.route()), page);
-    }
-    return page;
-  }
-
-  private Sql select() {
-    return database
-        .sql("SELECT route, msg_key, CASE WHEN " + expired() + " THEN 1 ELSE 0 END FROM " + inbox)
-        .add(" WHERE scope = ? AND ", scope);
-  }
-
-  private static void read(Connection connection, Sql select, List<Seen> page) throws SQLException {
-    select.add(" ORDER BY scope, route, msg_key LIMIT " + (PAGE - page.size()));
-    page.addAll(
-        select.list(
-            connection, row -> new Seen(new RowKey(row.text(1), row.text(2)), row.number(3) == 1)));
-  }
-
-  private void deleteAndAdvance(Connection connection, List<Seen> page) throws SQLException {
-    if (page.size() < PAGE) {
+  private void deleteAndAdvance(Connection connection, List<Expiries.Seen> page)
+      throws SQLException {
+    if (page.size() < Expiries.PAGE) {
       updateIfMine(
           connection,
           "sweeper = NULL, sweep_route = NULL, sweep_key = NULL, swept_at = %s, sweep_due = %s + ?"
               .formatted(now, now),
           period.toMillis());
     } else {
-      RowKey last = page.get(PAGE - 1).key();
+      RowKey last = page.get(Expiries.PAGE - 1).key();
       updateIfMine(
           connection,
           "sweep_route = ?, sweep_key = ?, sweep_due = " + now + " + ?",
@@ -129,18 +102,7 @@ final class SweepStep {
           last.key(),
           LEASE_MILLIS);
     }
-    // One exact key a statement, in the order of claims: a range would lock the gaps between rows.
-    // The expiry is tested again, since the key may have been forgotten and claimed anew.
-    List<List<?>> keys = new ArrayList<>();
-    page.stream()
-        .filter(Seen::expired)
-        .map(Seen::key)
-        .sorted()
-        .forEach(key -> keys.add(List.of(scope, key.route(), key.key())));
-    database
-        .sql("DELETE FROM " + inbox + " WHERE scope = ? AND route = ? AND msg_key = ? AND ")
-        .add(expired())
-        .updateEach(connection, keys);
+    expiries.delete(connection, page);
   }
 
   private void updateIfMine(Connection connection, String assignments, Object... values)
@@ -149,10 +111,5 @@ final class SweepStep {
         .sql("UPDATE " + scopes + " SET " + assignments, values)
         .add(" WHERE scope = ? AND sweeper = ?", scope, me)
         .update(connection);
-  }
-
-  /** Never true of a record that is kept forever, whose keep_ms is null. */
-  private String expired() {
-    return "done_at + keep_ms < " + now;
   }
 }

@@ -27,11 +27,17 @@ public final class Sweeper implements AutoCloseable {
   private final Thread thread;
 
   private Sweeper(Database database, String scope, Duration retention) {
-    long share = retention.toMillis() / PASSES_PER_RETENTION;
-    this.periodMillis = Math.max(SHORTEST_PERIOD_MILLIS, Math.min(LONGEST_PERIOD_MILLIS, share));
+    this.periodMillis = periodMillis(retention.toMillis());
     this.step = new SweepStep(database, scope, Duration.ofMillis(periodMillis));
     this.scope = scope;
     this.thread = new Thread(this::sweep, "onceward-sweep-" + scope);
+  }
+
+  /** Returns the time from the end of one pass to the start of the next. */
+  static long periodMillis(long retentionMillis) {
+    return Math.max(
+        SHORTEST_PERIOD_MILLIS,
+        Math.min(LONGEST_PERIOD_MILLIS, retentionMillis / PASSES_PER_RETENTION));
   }
 
   public static Sweeper start(Database database, String scope, Duration retention) {

@@ -13,6 +13,8 @@ import java.util.List;
 import java.util.Objects;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Where a scope's keys are in Redis. It is a stored format: see docs/redis.md. */
@@ -44,7 +46,7 @@ public final class Layout {
 
     byte[] hash() {
       int number = Integer.remainderUnsigned(ByteBuffer.wrap(digest).getInt(1), hashesPerTag);
-      return (starts[tag] + "d:" + number).getBytes(UTF_8);
+      return Layout.this.hash(tag, number);
     }
 
     byte[] reply() {
@@ -118,12 +120,34 @@ public final class Layout {
     return starts.length;
   }
 
+  long hashCount() {
+    return (long) hashesPerTag * tags();
+  }
+
+  /** Returns all hashes of records, in lists of at most {@code size} that each share a tag. */
+  Stream<List<byte[]>> hashes(int size) {
+    return IntStream.iterate(0, from -> from < hashesPerTag, from -> from + size)
+        .boxed()
+        .flatMap(
+            from ->
+                IntStream.range(0, tags())
+                    .mapToObj(
+                        tag ->
+                            IntStream.range(from, Math.min(hashesPerTag, from + size))
+                                .mapToObj(number -> hash(tag, number))
+                                .toList()));
+  }
+
   byte[] leases(int tag) {
     return (starts[tag] + "leases").getBytes(UTF_8);
   }
 
   byte[] holds(int tag) {
     return (starts[tag] + "holds").getBytes(UTF_8);
+  }
+
+  private byte[] hash(int tag, int number) {
+    return (starts[tag] + "d:" + number).getBytes(UTF_8);
   }
 
   private static long hashesPerTag(long keys, int tags) {

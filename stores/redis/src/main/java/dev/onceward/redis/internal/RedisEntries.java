@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.onceward.Letter;
 import dev.onceward.internal.Sha256;
+import dev.onceward.internal.ops.Stub;
 import dev.onceward.internal.queue.Entry;
 import dev.onceward.internal.queue.EnvelopeHead;
 import dev.onceward.internal.queue.NewEntry;
@@ -54,6 +55,28 @@ final class RedisEntries {
     return answer.stream().skip(1).map(row -> entry((List<?>) row, now)).toList();
   }
 
+  static List<Stub> stubs(List<Object> answer) {
+    long now = (Long) answer.get(0);
+    return Redis.text(answer.get(1))
+        .lines()
+        .map(line -> line.split("\t", 4))
+        .map(
+            parts -> {
+              String[] fields = parts[1].split(" ", 7);
+              return new Stub(
+                  Long.parseLong(parts[0]),
+                  parts[2],
+                  parts[3],
+                  Duration.ofMillis(now - Long.parseLong(fields[4])),
+                  isPast(fields[5], now));
+            })
+        .toList();
+  }
+
+  private static boolean isPast(String time, long now) {
+    return !time.equals(NONE) && Long.parseLong(time) < now;
+  }
+
   private static Entry entry(List<?> row, long now) {
     String[] fields = Redis.text(row.get(1)).split(" ", -1);
     long due = Long.parseLong(fields[1]);
@@ -75,7 +98,7 @@ final class RedisEntries {
         Instant.ofEpochMilli(Long.parseLong(fields[4])),
         Optional.ofNullable(state == Letter.State.WAITING ? Instant.ofEpochMilli(due) : null),
         Duration.ofMillis(Math.max(0, now - Long.parseLong(fields[2]))),
-        !fields[5].equals(NONE) && Long.parseLong(fields[5]) < now);
+        isPast(fields[5], now));
   }
 
   private static Object millis(@Nullable Duration duration) {

@@ -4,11 +4,19 @@ import dev.onceward.LeaseStore;
 import dev.onceward.OncewardException;
 import dev.onceward.internal.Inspector;
 import dev.onceward.internal.broker.Failures;
+import dev.onceward.internal.ops.AuditLog;
+import dev.onceward.internal.ops.QueueStats;
+import dev.onceward.internal.ops.RecordStats;
+import dev.onceward.internal.ops.ScopeStats;
+import dev.onceward.internal.ops.Span;
+import dev.onceward.internal.ops.Stub;
 import dev.onceward.internal.queue.QueueStore;
 import io.lettuce.core.RedisURI;
+import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** An operator's way into Redis. */
 public final class RedisInspection extends Inspector implements AutoCloseable {
@@ -16,7 +24,7 @@ public final class RedisInspection extends Inspector implements AutoCloseable {
 
   private final Redis redis;
 
-  private RedisInspection(Redis redis) {
+  RedisInspection(Redis redis) {
     this.redis = redis;
   }
 
@@ -39,10 +47,49 @@ public final class RedisInspection extends Inspector implements AutoCloseable {
   }
 
   @Override
+  public List<QueueStats> queueStats() {
+    RedisQueueStore queues = new RedisQueueStore(redis);
+    return all(RedisQueueStore.registry(redis)).keySet().stream()
+        .filter(queue -> !queue.isEmpty())
+        .sorted()
+        .flatMap(queue -> queues.stats(queue).stream())
+        .toList();
+  }
+
+  /** Redis needs no sweep, so none lags. */
+  @Override
+  public List<ScopeStats> scopeStats() {
+    return all(Layout.registry(redis)).keySet().stream()
+        .sorted()
+        .map(
+            name ->
+                new ScopeStats(name, new RedisRecords(redis, layout(name)).doubts(), Duration.ZERO))
+        .toList();
+  }
+
+  @Override
+  public RecordStats recordStats(String name, Span span) {
+    return new RedisRecords(redis, layout(name)).stats(span);
+  }
+
+  @Override
+  public Optional<AuditLog> auditLog() {
+    return Optional.of(new RedisAuditLog(redis));
+  }
+
+  @Override
+  protected long purgeKnown(String name, boolean dryRun) {
+    return new RedisRecords(redis, layout(name)).purge(dryRun);
+  }
+
+  @Override
+  protected List<Stub> stubPage(String queue, boolean dead, long afterId) {
+    return new RedisQueueStore(redis).stubs(queue, dead, afterId);
+  }
+
+  @Override
   protected LeaseStore.Scope scope(String name, LeaseStore.Terms terms) {
-    // A processor that only parks here has no records, and any layout shows that.
-    String layout = all(Layout.registry(redis)).getOrDefault(name, Layout.SMALLEST);
-    return new RedisLeases(redis, new Layout(redis, "i", name, layout), terms);
+    return new RedisLeases(redis, layout(name), terms);
   }
 
   @Override
@@ -53,6 +100,12 @@ public final class RedisInspection extends Inspector implements AutoCloseable {
   @Override
   public void close() {
     redis.close();
+  }
+
+  /** A processor that only parks here has no records, and any layout shows that. */
+  private Layout layout(String name) {
+    return new Layout(
+        redis, "i", name, all(Layout.registry(redis)).getOrDefault(name, Layout.SMALLEST));
   }
 
   private Map<String, String> all(String hash) {

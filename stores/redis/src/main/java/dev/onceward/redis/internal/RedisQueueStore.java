@@ -1,7 +1,10 @@
 package dev.onceward.redis.internal;
 
 import dev.onceward.ReplayOptions;
+import dev.onceward.internal.Inspector;
 import dev.onceward.internal.Owners;
+import dev.onceward.internal.ops.QueueStats;
+import dev.onceward.internal.ops.Stub;
 import dev.onceward.internal.queue.Entry;
 import dev.onceward.internal.queue.NewEntry;
 import dev.onceward.internal.queue.QueueStore;
@@ -24,6 +27,8 @@ public final class RedisQueueStore implements QueueStore {
   private static final Script CHANGE = Script.writing("entries", "queue-change");
   private static final Script COUNT = Script.writing("entries", "queue-count");
   private static final Script READ = Script.reading("entries", "queue-read");
+
+  private static final Script STATS = Script.reading("entries", "queue-stats");
 
   /** In the order in which the scripts name them. */
   private static final List<String> KEYS =
@@ -57,6 +62,11 @@ public final class RedisQueueStore implements QueueStore {
   @Override
   public boolean isDurable() {
     return true;
+  }
+
+  @Override
+  public Optional<Inspector> inspector() {
+    return Optional.of(new RedisInspection(redis));
   }
 
   @Override
@@ -183,6 +193,16 @@ public final class RedisQueueStore implements QueueStore {
   @Override
   public void resetCounters(String queue) {
     run(COUNT, queue, Stream.of(), "clear");
+  }
+
+  Optional<QueueStats> stats(String queue) {
+    List<Long> counts = run(STATS, queue, Stream.of()).stream().map(Long.class::cast).toList();
+    return QueueStats.of(queue, counts.get(0), counts.get(1), counts.get(2), counts.get(3));
+  }
+
+  List<Stub> stubs(String queue, boolean dead, long afterId) {
+    return RedisEntries.stubs(
+        run(STATS, queue, Stream.of(), dead ? "dead" : "live", afterId, PART, Stub.ERROR_BYTES));
   }
 
   private List<Object> add(String queue, List<NewEntry> entries, boolean reads) {

@@ -1,0 +1,21 @@
+-- ARGV: nothing for the counts; or dead or live, an id to start after, most entries, most bytes of an error.
+if #ARGV == 0 then
+  local waiting = redis.call('ZCARD', sets.ready) + redis.call('ZCARD', sets.later) + redis.call('ZCARD', sets.taken)
+  local first = redis.call('ZRANGE', live, 0, 0)[1]
+  return {waiting, redis.call('ZCARD', live) - waiting, redis.call('ZCARD', sets.dead), first and now - load(first).since or 0}
+end
+
+-- One text, since each part of an answer costs as much as a command. No field holds a control character.
+local ids = redis.call('ZRANGEBYSCORE', ARGV[1] == 'dead' and sets.dead or live, '(' .. ARGV[2], '+inf', 'LIMIT', 0, ARGV[3])
+if #ids == 0 then
+  return {now, ''}
+end
+local fields, lines, most = {}, {}, tonumber(ARGV[4])
+for i, id in ipairs(ids) do
+  fields[2 * i - 1], fields[2 * i] = 'k' .. id, 'e' .. id
+end
+local stored, texts = redis.call('HMGET', entries, unpack(ids)), redis.call('HMGET', data, unpack(fields))
+for i, id in ipairs(ids) do
+  lines[i] = id .. '\t' .. stored[i] .. '\t' .. texts[2 * i - 1] .. '\t' .. string.sub(texts[2 * i], 1, most)
+end
+return {now, table.concat(lines, '\n')}
