@@ -31,6 +31,7 @@
     <module>brokers/rocketmq</module>
     <module>brokers/pulsar</module>
     <module>brokers/nats</module>
+    <module>micrometer</module>
     <module>spring-boot-starter</module>
     <module>spring-boot-starter/boot3</module>
     <module>cli</module>
@@ -48,6 +49,7 @@
     <!-- Each module sets its own. It is the jar's Automatic-Module-Name, and never changes. -->
     <module.name/>
 
+    <micrometer.version>1.18.0</micrometer.version>
     <slf4j.version>2.0.17</slf4j.version>
     <!-- The newest of each that still runs on JDK 17. -->
     <errorprone.version>2.42.0</errorprone.version>
@@ -92,6 +94,11 @@
       <dependency>
         <groupId>dev.onceward</groupId>
         <artifactId>onceward-zookeeper</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.onceward</groupId>
+        <artifactId>onceward-micrometer</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -48,6 +48,11 @@
       </dependency>
       <dependency>
         <groupId>dev.onceward</groupId>
+        <artifactId>onceward-micrometer</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.onceward</groupId>
         <artifactId>onceward-kafka</artifactId>
         <version>${project.version}</version>
       </dependency>

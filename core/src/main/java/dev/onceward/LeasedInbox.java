@@ -3,6 +3,8 @@ package dev.onceward;
 import dev.onceward.internal.Durations;
 import dev.onceward.internal.Text;
 import dev.onceward.internal.lease.LeaseProtocol;
+import dev.onceward.internal.monitor.Hooks;
+import dev.onceward.internal.monitor.MeteredInbox;
 import java.time.Duration;
 import java.util.List;
 import java.util.Objects;
@@ -60,6 +62,7 @@ public interface LeasedInbox extends Inbox<Lease> {
     private Duration maxRunTime = Duration.ofHours(1);
     private @Nullable Duration retention = Duration.ofDays(7);
     private boolean holdsInDoubt;
+    private Hooks hooks = Hooks.NONE;
 
     private Builder(LeaseStore store, String scope) {
       this.store = Objects.requireNonNull(store, "store");
@@ -106,10 +109,17 @@ public interface LeasedInbox extends Inbox<Lease> {
       return this;
     }
 
+    /** Counts outcomes, and times claims and effects. */
+    public Builder monitor(Monitor monitor) {
+      this.hooks = Hooks.of(monitor);
+      return this;
+    }
+
     /** Opens the scope in the store. */
     public LeasedInbox build() {
       LeaseStore.Terms terms = new LeaseStore.Terms(lease, retention, holdsInDoubt);
-      return new LeaseProtocol(store.open(scope, terms), terms, maxRunTime);
+      return MeteredInbox.around(
+          new LeaseProtocol(store.open(scope, terms), terms, maxRunTime), hooks.scope(scope));
     }
   }
 }

@@ -9,6 +9,7 @@ import dev.onceward.internal.loop.Loop;
 import dev.onceward.internal.loop.RetryPolicy;
 import dev.onceward.internal.loop.Settings;
 import dev.onceward.internal.loop.SinkHandler;
+import dev.onceward.internal.monitor.Hooks;
 import dev.onceward.internal.queue.NamedQueue;
 import dev.onceward.internal.queue.StoreQueue;
 import java.time.Duration;
@@ -126,6 +127,7 @@ public final class Processor implements AutoCloseable {
     private @Nullable KeyRule keyRule;
     private @Nullable Handler handler;
     private @Nullable NamedQueue parked;
+    private Hooks hooks = Hooks.NONE;
     private boolean ordered;
     private int workers = 1;
     private int batchSize = 500;
@@ -231,6 +233,15 @@ public final class Processor implements AutoCloseable {
       return this;
     }
 
+    /**
+     * Counts what becomes of the messages, and runs the handler in each one's trace. The inbox
+     * takes its monitor from its own builder.
+     */
+    public Builder monitor(Monitor monitor) {
+      this.hooks = Hooks.of(monitor);
+      return this;
+    }
+
     /** Returns the processor, not yet running. */
     public Processor build() {
       if (keyRule == null) {
@@ -254,7 +265,7 @@ public final class Processor implements AutoCloseable {
       }
       RetryPolicy retry = new RetryPolicy(maxAttempts, backoff, maxWaitingAge);
       Settings settings =
-          new Settings(name, keyRule, handler, parked, retry, ordered, workers, batchSize);
+          new Settings(name, keyRule, handler, parked, retry, ordered, workers, batchSize, hooks);
       return new Processor(new Loop(settings, source, listeners));
     }
 

@@ -4,8 +4,6 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.onceward.AtomicInbox;
 import dev.onceward.BatchException;
-import dev.onceward.Call;
-import dev.onceward.Codec;
 import dev.onceward.Effect;
 import dev.onceward.Inbox;
 import dev.onceward.Key;
@@ -14,23 +12,21 @@ import dev.onceward.LeasedInbox;
 import dev.onceward.LeasedInbox.Resolution;
 import dev.onceward.MessageEffect;
 import dev.onceward.Outcome;
-import dev.onceward.Receipt;
-import dev.onceward.Reply;
 import dev.onceward.internal.BatchKeys;
+import dev.onceward.internal.ForwardingInbox;
+import dev.onceward.internal.monitor.Result;
+import dev.onceward.internal.monitor.ScopeMeter;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
-import java.util.Objects;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Function;
 import java.util.stream.IntStream;
-import org.jspecify.annotations.Nullable;
 
 /** An inbox that asks another only about the keys that it has not just seen settled. */
-public abstract class HotInbox<C> implements Inbox<C> {
+public abstract class HotInbox<C> extends ForwardingInbox<C> {
   /** The window before an atomic inbox. */
   public static final class Atomic<C> extends HotInbox<C> implements AtomicInbox<C> {
     private final AtomicInbox<C> atomic;
@@ -72,7 +68,7 @@ public abstract class HotInbox<C> implements Inbox<C> {
   /** Longer keys go to the store, so that the number of keys bounds the memory. */
   private static final int MAX_KEY_CHARS = 500;
 
-  private final Inbox<C> inbox;
+  private final ScopeMeter meter;
 
   /** The value is the key as it was settled, with the fingerprint that is known to match. */
   private final Cache<Key, Key> settled;
@@ -80,13 +76,15 @@ public abstract class HotInbox<C> implements Inbox<C> {
   private final AtomicLong forgets = new AtomicLong();
 
   private HotInbox(Inbox<C> inbox, long maxKeys, Duration lifetime) {
-    this.inbox = Objects.requireNonNull(inbox, "inbox");
+    super(inbox);
+    this.meter = ScopeMeter.of(inbox);
     this.settled = Caffeine.newBuilder().maximumSize(maxKeys).expireAfterWrite(lifetime).build();
   }
 
   @Override
   public <E extends Exception> Outcome once(Key key, Effect<C, E> effect) throws E {
     if (isKnown(BatchKeys.require(key))) {
+      meter.count(Result.DUPLICATE, 1);
       return Outcome.DUPLICATE;
     }
     long epoch = forgets.get();
@@ -102,17 +100,6 @@ public abstract class HotInbox<C> implements Inbox<C> {
   }
 
   @Override
-  public <R extends @Nullable Object, E extends Exception> Reply<R> call(
-      Key key, Codec<R> codec, Call<C, R, E> call) throws E {
-    return inbox.call(key, codec, call);
-  }
-
-  @Override
-  public Optional<Receipt> lookup(Key key) {
-    return inbox.lookup(key);
-  }
-
-  @Override
   public boolean forget(Key key) {
     BatchKeys.require(key);
     try {
@@ -121,16 +108,6 @@ public abstract class HotInbox<C> implements Inbox<C> {
       forgets.incrementAndGet();
       settled.invalidate(key);
     }
-  }
-
-  @Override
-  public Optional<Duration> retention() {
-    return inbox.retention();
-  }
-
-  @Override
-  public void close() {
-    inbox.close();
   }
 
   final <M> List<Outcome> settle(
@@ -162,8 +139,10 @@ public abstract class HotInbox<C> implements Inbox<C> {
     }
     if (stop != null) {
       int index = unknown.get(stop.index());
+      meter.count(Result.DUPLICATE, index - stop.index());
       throw new BatchException(index, outcomes.subList(0, index), stop.getCause());
     }
+    meter.count(Result.DUPLICATE, outcomes.size() - unknown.size());
     return keys.settled(outcomes);
   }
 

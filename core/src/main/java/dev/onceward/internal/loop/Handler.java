@@ -15,7 +15,7 @@ public abstract class Handler {
    *
    * @throws dev.onceward.BatchException at the first that fails
    */
-  abstract List<Outcome> handle(List<Job> jobs);
+  abstract List<Outcome> handle(List<Job> jobs, Settings settings);
 
   /** Throws if what lies behind the handler is down. */
   abstract void probe(Key any);

@@ -9,37 +9,60 @@ import dev.onceward.OncewardException;
 import dev.onceward.Outcome;
 import dev.onceward.Receipt;
 import dev.onceward.internal.Joinable;
+import dev.onceward.internal.monitor.Hooks;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
-import java.util.function.Function;
+import java.util.function.BiFunction;
 
 /** Runs the user's handler through an inbox. */
 public final class InboxHandler extends Handler {
   private final Inbox<?> inbox;
-  private final Function<List<Job>, List<Outcome>> settle;
+  private final BiFunction<List<Job>, Settings, List<Outcome>> settle;
 
-  private InboxHandler(Inbox<?> inbox, Function<List<Job>, List<Outcome>> settle) {
+  private InboxHandler(Inbox<?> inbox, BiFunction<List<Job>, Settings, List<Outcome>> settle) {
     this.inbox = Objects.requireNonNull(inbox, "inbox");
     this.settle = settle;
     Joinable.refuse(inbox, "a processor would acknowledge what is not durable");
   }
 
   public static <C> Handler each(Inbox<C> inbox, MessageEffect<C, Envelope> handler) {
-    MessageEffect<C, Job> effect = contained(handler, job -> job.envelope);
-    return new InboxHandler(inbox, jobs -> inbox.onceEach(jobs, Job::key, effect));
+    Objects.requireNonNull(handler, "handler");
+    return new InboxHandler(
+        inbox,
+        (jobs, settings) ->
+            inbox.<Job>onceEach(
+                jobs,
+                Job::key,
+                (context, job) ->
+                    run(
+                        settings,
+                        job.envelope.headers(),
+                        () -> handler.run(context, job.envelope))));
   }
 
+  /** A list joins the trace of its message if it has only one. Many have no one trace to join. */
   public static <C> Handler batch(AtomicInbox<C> inbox, MessageEffect<C, List<Envelope>> handler) {
-    MessageEffect<C, List<Job>> effect =
-        contained(handler, jobs -> jobs.stream().map(job -> job.envelope).toList());
-    return new InboxHandler(inbox, jobs -> inbox.onceAll(jobs, Job::key, effect));
+    Objects.requireNonNull(handler, "handler");
+    return new InboxHandler(
+        inbox,
+        (jobs, settings) ->
+            inbox.<Job>onceAll(
+                jobs,
+                Job::key,
+                (context, fresh) -> {
+                  List<Envelope> messages = fresh.stream().map(job -> job.envelope).toList();
+                  Map<String, String> headers =
+                      messages.size() == 1 ? messages.get(0).headers() : Map.of();
+                  run(settings, headers, () -> handler.run(context, messages));
+                }));
   }
 
   @Override
-  List<Outcome> handle(List<Job> jobs) {
-    return settle.apply(jobs);
+  List<Outcome> handle(List<Job> jobs, Settings settings) {
+    return settle.apply(jobs, settings);
   }
 
   @Override
@@ -63,15 +86,13 @@ public final class InboxHandler extends Handler {
   }
 
   /** A message that overflows the stack or the heap is poison like any other. */
-  private static <C, J, M> MessageEffect<C, J> contained(
-      MessageEffect<C, M> handler, Function<J, M> unwrap) {
-    Objects.requireNonNull(handler, "handler");
-    return (context, jobs) -> {
-      try {
-        handler.run(context, unwrap.apply(jobs));
-      } catch (Error e) {
-        throw new OncewardException("The handler threw " + e.getClass().getName() + ".", e);
-      }
-    };
+  private static void run(
+      Settings settings, Map<String, String> headers, Hooks.Step<Exception> handler)
+      throws Exception {
+    try {
+      settings.hooks().handle(settings.name(), headers, handler);
+    } catch (Error e) {
+      throw new OncewardException("The handler threw " + e.getClass().getName() + ".", e);
+    }
   }
 }

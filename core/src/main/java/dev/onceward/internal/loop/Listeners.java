@@ -1,8 +1,10 @@
 package dev.onceward.internal.loop;
 
 import dev.onceward.Processor;
+import dev.onceward.internal.monitor.ProcessorMeter;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -12,8 +14,20 @@ final class Listeners {
 
   private final List<Processor.Listener> listeners;
 
-  Listeners(List<Processor.Listener> listeners) {
-    this.listeners = List.copyOf(listeners);
+  Listeners(ProcessorMeter meter, List<Processor.Listener> listeners) {
+    this.listeners =
+        meter == ProcessorMeter.NONE
+            ? List.copyOf(listeners)
+            : Stream.concat(Stream.of(meter), listeners.stream()).toList();
+  }
+
+  void tellEnd() {
+    tell(
+        listener -> {
+          if (listener instanceof ProcessorMeter meter) {
+            meter.onEnded();
+          }
+        });
   }
 
   void tell(Consumer<Processor.Listener> event) {

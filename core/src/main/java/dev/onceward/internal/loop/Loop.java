@@ -39,7 +39,7 @@ public final class Loop {
   public Loop(Settings settings, Source source, List<Processor.Listener> listeners) {
     this.settings = settings;
     this.source = source;
-    this.listeners = new Listeners(listeners);
+    this.listeners = new Listeners(settings.hooks().processor(settings.name()), listeners);
     this.control = new Control(settings.name(), this.listeners);
     this.intake = new Intake(settings, source);
     this.crew =
@@ -125,6 +125,7 @@ public final class Loop {
         log.error("\"{}\" has stopped", settings.name(), failure);
         listeners.tell(listener -> listener.onStopped(failure));
       }
+      listeners.tellEnd();
       ended.complete(true);
     }
   }

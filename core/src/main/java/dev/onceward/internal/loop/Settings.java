@@ -1,6 +1,7 @@
 package dev.onceward.internal.loop;
 
 import dev.onceward.KeyRule;
+import dev.onceward.internal.monitor.Hooks;
 import dev.onceward.internal.queue.NamedQueue;
 
 /** What a processor was built with. */
@@ -12,7 +13,8 @@ public record Settings(
     RetryPolicy retry,
     boolean ordered,
     int workers,
-    int batchSize) {
+    int batchSize,
+    Hooks hooks) {
   /** Polling stops at this many body bytes in memory. One large message may overshoot it. */
   static final long MAX_BYTES = 16 << 20;
 

@@ -27,7 +27,7 @@ public final class SinkHandler extends Handler {
 
   /** A sink in Kotlin throws checked exceptions, and a poison message can overflow the stack. */
   @Override
-  List<Outcome> handle(List<Job> jobs) {
+  List<Outcome> handle(List<Job> jobs, Settings settings) {
     BitSet confirmed = new BitSet();
     try {
       for (List<Integer> wave : waves(jobs)) {

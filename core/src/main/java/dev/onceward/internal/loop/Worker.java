@@ -207,7 +207,7 @@ final class Worker implements Runnable {
     Lock together = crew.crashGuard().together();
     together.lock();
     try {
-      return handler.handle(run);
+      return handler.handle(run, crew.settings());
     } finally {
       together.unlock();
     }

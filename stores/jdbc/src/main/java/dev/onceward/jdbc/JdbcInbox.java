@@ -6,11 +6,16 @@ import dev.onceward.Codec;
 import dev.onceward.Effect;
 import dev.onceward.Key;
 import dev.onceward.MessageEffect;
+import dev.onceward.Monitor;
 import dev.onceward.Outcome;
 import dev.onceward.Receipt;
 import dev.onceward.Reply;
 import dev.onceward.internal.Durations;
 import dev.onceward.internal.Text;
+import dev.onceward.internal.monitor.Hooks;
+import dev.onceward.internal.monitor.Metered;
+import dev.onceward.internal.monitor.MeteredInbox;
+import dev.onceward.internal.monitor.ScopeMeter;
 import dev.onceward.jdbc.internal.Database;
 import dev.onceward.jdbc.internal.Records;
 import dev.onceward.jdbc.internal.Schema;
@@ -44,12 +49,15 @@ import org.jspecify.annotations.Nullable;
  * <p>It is thread-safe. Build one for each scope, and keep it: it owns a daemon thread that deletes
  * expired records.
  */
-public final class JdbcInbox implements AtomicInbox<Connection> {
-  private final SqlInbox inbox;
+public final class JdbcInbox extends Metered implements AtomicInbox<Connection> {
+  private final SqlInbox plain;
+  private final AtomicInbox<Connection> inbox;
   private final @Nullable Sweeper sweeper;
 
-  private JdbcInbox(SqlInbox inbox, @Nullable Sweeper sweeper) {
-    this.inbox = inbox;
+  private JdbcInbox(SqlInbox plain, ScopeMeter meter, @Nullable Sweeper sweeper) {
+    super(meter);
+    this.plain = plain;
+    this.inbox = MeteredInbox.around(plain, meter);
     this.sweeper = sweeper;
   }
 
@@ -76,7 +84,8 @@ public final class JdbcInbox implements AtomicInbox<Connection> {
    * @throws IllegalStateException from the view's methods, if the connection is in autocommit mode
    */
   public AtomicInbox<Connection> in(Connection connection) {
-    return inbox.joined(Objects.requireNonNull(connection, "connection"));
+    return MeteredInbox.around(
+        plain.joined(Objects.requireNonNull(connection, "connection")), ScopeMeter.of(this));
   }
 
   @Override
@@ -136,6 +145,7 @@ public final class JdbcInbox implements AtomicInbox<Connection> {
     private Duration maxWait = SqlInbox.DEFAULT_MAX_WAIT;
     private String tablePrefix = JdbcSchema.DEFAULT_PREFIX;
     private boolean mayCreate = true;
+    private Hooks hooks = Hooks.NONE;
 
     private Builder(DataSource dataSource, String scope) {
       this.dataSource = Objects.requireNonNull(dataSource, "dataSource");
@@ -180,6 +190,15 @@ public final class JdbcInbox implements AtomicInbox<Connection> {
     }
 
     /**
+     * Counts outcomes, and times claims and effects. A {@linkplain JdbcInbox#in view} counts an
+     * outcome when it returns, even if you then roll back.
+     */
+    public Builder monitor(Monitor monitor) {
+      this.hooks = Hooks.of(monitor);
+      return this;
+    }
+
+    /**
      * Connects, makes the tables if they are missing, and starts the sweep. Where the tables exist,
      * it needs no DDL rights.
      */
@@ -189,6 +208,7 @@ public final class JdbcInbox implements AtomicInbox<Connection> {
       records.registerScope();
       return new JdbcInbox(
           new SqlInbox(database, records, maxWait),
+          hooks.scope(scope),
           retention == null ? null : Sweeper.start(database, scope, retention));
     }
   }

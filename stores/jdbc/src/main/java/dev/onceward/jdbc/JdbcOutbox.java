@@ -4,12 +4,15 @@ import dev.onceward.DeadLetters;
 import dev.onceward.Envelope;
 import dev.onceward.Ids;
 import dev.onceward.Keys;
+import dev.onceward.Monitor;
 import dev.onceward.Processor;
 import dev.onceward.Sink;
 import dev.onceward.internal.Durations;
 import dev.onceward.internal.KeyText;
 import dev.onceward.internal.Outgoing;
 import dev.onceward.internal.Text;
+import dev.onceward.internal.monitor.Hooks;
+import dev.onceward.internal.monitor.Instruments;
 import dev.onceward.internal.queue.NamedQueue;
 import dev.onceward.internal.queue.NewEntry;
 import dev.onceward.internal.queue.StoreQueue;
@@ -48,14 +51,21 @@ public final class JdbcOutbox {
   private final SqlQueueStore store;
   private final StoreQueue queues;
   private final NamedQueue queue;
+  private final String name;
   private final String relayName;
+  private final Monitor monitor;
+  private final Hooks hooks;
   private final Duration pollInterval;
   private final Runnable wakeRelays;
 
-  private JdbcOutbox(SqlQueueStore store, String name, Duration pollInterval, Duration lease) {
+  private JdbcOutbox(
+      SqlQueueStore store, String name, Duration pollInterval, Duration lease, Monitor monitor) {
     this.store = store;
     this.queues = new StoreQueue(store, lease);
     this.queue = queues.outbox(name);
+    this.name = name;
+    this.monitor = monitor;
+    this.hooks = Hooks.of(monitor);
     this.relayName = name + RELAY_SUFFIX;
     this.pollInterval = pollInterval;
     this.wakeRelays = queue.bell()::ring;
@@ -90,8 +100,14 @@ public final class JdbcOutbox {
     // The id is the relay's key. A message without a valid one would die, and block its order key.
     ids.forEach(id -> KeyText.escape(id, "The message's id"));
     // Each entry has an identity of its own: one message may be sent to several topics, or again.
-    store.addWithin(
-        connection, queue.name(), made.stream().map(m -> NewEntry.sent(Ids.uuidV7(), m)).toList());
+    hooks.send(
+        name,
+        made,
+        traced ->
+            store.addWithin(
+                connection,
+                queue.name(),
+                traced.stream().map(m -> NewEntry.sent(Ids.uuidV7(), m)).toList()));
     if (connection instanceof AfterCommit effect) {
       effect.afterCommit(wakeRelays);
     } else {
@@ -110,6 +126,7 @@ public final class JdbcOutbox {
         .key(Keys.messageId())
         .forwardTo(sink)
         .parkIn(queues)
+        .monitor(monitor)
         .ordered();
   }
 
@@ -126,6 +143,7 @@ public final class JdbcOutbox {
     private Duration lease = StoreQueue.LEASE;
     private String tablePrefix = JdbcSchema.DEFAULT_PREFIX;
     private boolean mayCreate = true;
+    private Monitor monitor = Instruments.NONE;
 
     private Builder(DataSource dataSource, String name) {
       this.dataSource = Objects.requireNonNull(dataSource, "dataSource");
@@ -160,10 +178,18 @@ public final class JdbcOutbox {
       return this;
     }
 
+    /**
+     * Stores each sender's trace in its messages' headers, and is given to this outbox's relays.
+     */
+    public Builder monitor(Monitor monitor) {
+      this.monitor = Instruments.of(monitor);
+      return this;
+    }
+
     /** Connects, and makes the tables if they are missing. */
     public JdbcOutbox build() {
       Database database = Database.open(dataSource, tablePrefix, mayCreate);
-      return new JdbcOutbox(new SqlQueueStore(database), name, pollInterval, lease);
+      return new JdbcOutbox(new SqlQueueStore(database), name, pollInterval, lease, monitor);
     }
   }
 }

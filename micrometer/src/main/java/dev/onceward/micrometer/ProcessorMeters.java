@@ -1,0 +1,102 @@
+package dev.onceward.micrometer;
+
+import dev.onceward.Envelope;
+import dev.onceward.Letter;
+import dev.onceward.internal.monitor.ProcessorMeter;
+import io.micrometer.core.instrument.Counter;
+import io.micrometer.core.instrument.Gauge;
+import io.micrometer.core.instrument.MeterRegistry;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Function;
+
+/** The meters that all processors of one name share. */
+final class ProcessorMeters {
+  private final Counter applied;
+  private final Counter duplicate;
+  private final Counter failed;
+  private final Counter parked;
+  private final Counter dead;
+  private final Counter recovered;
+  private final Set<ProcessorMeter> paused = ConcurrentHashMap.newKeySet();
+  private volatile boolean stopped;
+
+  ProcessorMeters(MeterRegistry registry, String name) {
+    Function<String, Counter> counter =
+        outcome ->
+            Counter.builder("onceward.processor.messages")
+                .description("What has become of a processor's messages")
+                .tags("processor", name, "outcome", outcome)
+                .register(registry);
+    applied = counter.apply("applied");
+    duplicate = counter.apply("duplicate");
+    failed = counter.apply("failed");
+    parked = counter.apply("parked");
+    dead = counter.apply("dead");
+    recovered = counter.apply("recovered");
+    Gauge.builder("onceward.processor.paused", () -> paused.isEmpty() ? 0 : 1)
+        .description("1 while the processor waits out an outage")
+        .tag("processor", name)
+        .register(registry);
+    Gauge.builder("onceward.processor.stopped", () -> stopped ? 1 : 0)
+        .description("1 if a failure has ended the processor, until another is built")
+        .tag("processor", name)
+        .register(registry);
+  }
+
+  /** Returns the listener for one more processor of this name. */
+  ProcessorMeter another() {
+    stopped = false;
+    return new ProcessorMeter() {
+      @Override
+      public void onApplied(Envelope message) {
+        applied.increment();
+      }
+
+      @Override
+      public void onDuplicate(Envelope message) {
+        duplicate.increment();
+      }
+
+      @Override
+      public void onFailed(Envelope message, Throwable cause) {
+        failed.increment();
+      }
+
+      @Override
+      public void onParked(Letter letter) {
+        parked.increment();
+      }
+
+      @Override
+      public void onDead(Letter letter) {
+        dead.increment();
+      }
+
+      @Override
+      public void onRecovered(Letter letter) {
+        recovered.increment();
+      }
+
+      @Override
+      public void onPaused(Throwable cause) {
+        paused.add(this);
+      }
+
+      @Override
+      public void onResumed() {
+        paused.remove(this);
+      }
+
+      @Override
+      public void onStopped(Throwable cause) {
+        stopped = true;
+      }
+
+      @Override
+      public void onEnded() {
+        paused.remove(this);
+      }
+    };
+  }
+}
