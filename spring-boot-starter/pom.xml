@@ -71,6 +71,22 @@
       <artifactId>onceward-jdbc</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.onceward</groupId>
+      <artifactId>onceward-micrometer</artifactId>
+      <exclusions>
+        <!-- An application that wants metrics brings its own, with the actuator. -->
+        <exclusion>
+          <groupId>io.micrometer</groupId>
+          <artifactId>micrometer-core</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-core</artifactId>
+      <optional>true</optional>
+    </dependency>
+    <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-autoconfigure</artifactId>
     </dependency>

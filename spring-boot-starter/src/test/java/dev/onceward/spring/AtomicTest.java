@@ -11,10 +11,13 @@ import dev.onceward.testservers.Threads;
 import jakarta.persistence.EntityManagerFactory;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.sql.SQLException;
 import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
+import java.util.Deque;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
@@ -137,6 +140,23 @@ class AtomicTest {
   void empty() {
     service = app.bean(Service.class);
     app.db.execute("DELETE FROM effects");
+  }
+
+  @Test
+  void methodRunsAgainAfterADeadlockOrMariaDbsChangedSnapshot() throws Exception {
+    Deque<SQLException> failures =
+        new ArrayDeque<>(
+            List.of(new SQLException("", "40001"), new SQLException("", "HY000", 1020)));
+    service.plain(
+        id,
+        () -> {
+          App.book(app.bean(JdbcTemplate.class), id);
+          if (!failures.isEmpty()) {
+            throw failures.remove();
+          }
+        });
+
+    assertThat(app.effects()).containsOnlyOnce(id);
   }
 
   @Test

@@ -122,6 +122,7 @@ final class Background implements SmartLifecycle {
         processor
             .maxAttempts(stores.properties().maxAttempts())
             .backoff(backoff, backoff.multipliedBy(600))
+            .monitor(stores.monitor())
             .listener(watch)
             .build()
             .start());

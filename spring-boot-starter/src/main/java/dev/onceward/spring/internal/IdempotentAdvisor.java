@@ -2,6 +2,8 @@ package dev.onceward.spring.internal;
 
 import dev.onceward.AtomicInbox;
 import dev.onceward.Key;
+import dev.onceward.LeasedInbox;
+import dev.onceward.jdbc.JdbcInbox;
 import dev.onceward.spring.Idempotent;
 import java.lang.reflect.Method;
 import java.sql.Connection;
@@ -20,7 +22,12 @@ import org.springframework.core.Ordered;
 /** Sends each call of an annotated method through its inbox. */
 final class IdempotentAdvisor extends DefaultPointcutAdvisor {
   /** A method with its inbox. */
-  private record Route(GuardedMethod guarded, @Nullable Transactions transactions) {}
+  private record Route(GuardedMethod guarded, Guard guard) {}
+
+  /** Takes one call through a method's inbox. */
+  private interface Guard {
+    @Nullable Object settle(Invocation invocation, List<Key> keys) throws Throwable;
+  }
 
   private final transient BeanFactory beans;
   private final transient Memo<MethodClassKey, Route> routes = new Memo<>();
@@ -46,34 +53,13 @@ final class IdempotentAdvisor extends DefaultPointcutAdvisor {
     Invocation invocation = new Invocation(route.guarded, call, arguments);
     List<Key> keys = invocation.keys();
     try {
-      Object result = settle(route, invocation, keys);
+      Object result = route.guard.settle(invocation, keys);
       acknowledge.run();
       return result;
     } catch (Exception e) {
       FailedKeys.note(e, keys);
       throw e;
     }
-  }
-
-  private @Nullable Object settle(Route route, Invocation invocation, List<Key> keys)
-      throws Throwable {
-    Stores stores = beans.getBean(Stores.class);
-    Idempotent annotation = route.guarded.annotation;
-    if (route.transactions == null) {
-      return invocation.once(
-          stores.leased(annotation.scope(), annotation.mode() == Idempotent.Mode.HELD),
-          keys.get(0),
-          stores::enter);
-    }
-    return route.transactions.run(
-        connection -> {
-          AtomicInbox<Connection> joined = stores.atomic(annotation.scope()).in(connection);
-          if (!route.guarded.keys.isPerItem()) {
-            return invocation.once(joined, keys.get(0), any -> () -> {});
-          }
-          invocation.onceAll(joined, keys);
-          return null;
-        });
   }
 
   private Route route(Method called, Class<?> owner) {
@@ -83,14 +69,32 @@ final class IdempotentAdvisor extends DefaultPointcutAdvisor {
           GuardedMethod guarded =
               GuardedMethod.of(AopUtils.getMostSpecificMethod(called, owner), owner);
           Stores stores = beans.getBean(Stores.class);
-          Idempotent.Mode mode = guarded.annotation.mode();
-          if (mode != Idempotent.Mode.ATOMIC) {
-            stores.leased(guarded.annotation.scope(), mode == Idempotent.Mode.HELD);
-            return new Route(guarded, null);
-          }
-          Route route = new Route(guarded, new Transactions(guarded, stores, beans));
-          stores.atomic(guarded.annotation.scope());
-          return route;
+          return new Route(
+              guarded,
+              guarded.annotation.mode() == Idempotent.Mode.ATOMIC
+                  ? atomic(guarded, stores)
+                  : leased(guarded.annotation, stores));
         });
+  }
+
+  private Guard atomic(GuardedMethod guarded, Stores stores) {
+    Transactions transactions = new Transactions(guarded, stores, beans);
+    JdbcInbox inbox = stores.atomic(guarded.annotation.scope());
+    return (invocation, keys) ->
+        transactions.run(
+            connection -> {
+              AtomicInbox<Connection> joined = inbox.in(connection);
+              if (!guarded.keys.isPerItem()) {
+                return invocation.once(joined, keys.get(0), any -> () -> {});
+              }
+              invocation.onceAll(joined, keys);
+              return null;
+            });
+  }
+
+  private static Guard leased(Idempotent annotation, Stores stores) {
+    LeasedInbox inbox =
+        stores.leased(annotation.scope(), annotation.mode() == Idempotent.Mode.HELD);
+    return (invocation, keys) -> invocation.once(inbox, keys.get(0), stores::enter);
   }
 }

@@ -6,6 +6,7 @@ import dev.onceward.Key;
 import dev.onceward.Lease;
 import dev.onceward.LeaseStore;
 import dev.onceward.LeasedInbox;
+import dev.onceward.Monitor;
 import dev.onceward.jdbc.JdbcInbox;
 import dev.onceward.jdbc.JdbcLeaseStore;
 import dev.onceward.jdbc.JdbcOutbox;
@@ -29,6 +30,7 @@ final class Stores implements Inboxes, AutoCloseable {
   private final Memo<String, JdbcInbox> atomic = new Memo<>();
   private final Memo<List<Object>, LeasedInbox> leased = new Memo<>();
   private final Memo<String, Object> shared = new Memo<>();
+  private final Memo<String, Monitoring> monitoring = new Memo<>();
 
   @SuppressWarnings("ThreadLocalUsage") // It is removed after each call.
   private final ThreadLocal<Lease> currentLease = new ThreadLocal<>();
@@ -70,7 +72,9 @@ final class Stores implements Inboxes, AutoCloseable {
           JdbcInbox.Builder inbox =
               JdbcInbox.builder(dataSource(), scope)
                   .tablePrefix(properties.tablePrefix())
+                  .monitor(monitor())
                   .maxWait(OncewardProperties.duration(properties.maxWait()));
+          watchDatabase();
           properties.retentionOf(scope).ifPresentOrElse(inbox::retention, inbox::keepForever);
           return schema(inbox, JdbcInbox.Builder::validateOnly).build();
         });
@@ -87,6 +91,7 @@ final class Stores implements Inboxes, AutoCloseable {
         () -> {
           LeasedInbox.Builder inbox =
               LeasedInbox.builder(leaseStore(), scope)
+                  .monitor(monitor())
                   .lease(OncewardProperties.duration(properties.lease()));
           properties.retentionOf(scope).ifPresentOrElse(inbox::retention, inbox::keepForever);
           return (holds ? inbox.holdInDoubt() : inbox).build();
@@ -112,17 +117,12 @@ final class Stores implements Inboxes, AutoCloseable {
 
   /** Returns the queue: the database's, or that of Redis in an application without one. */
   DurableQueue queue() {
-    return (DurableQueue)
-        shared.get(
-            "queue",
-            () ->
-                properties.redisUrl() != null
-                        && beans.getBeanProvider(DataSource.class).stream().findAny().isEmpty()
-                    ? OnRedis.queue(leaseStore())
-                    : schema(
-                            JdbcQueue.builder(dataSource()).tablePrefix(properties.tablePrefix()),
-                            JdbcQueue.Builder::validateOnly)
-                        .build());
+    if (properties.redisUrl() != null
+        && beans.getBeanProvider(DataSource.class).stream().findAny().isEmpty()) {
+      return (DurableQueue) shared.get("redis queue", () -> OnRedis.queue(leaseStore()));
+    }
+    watchDatabase();
+    return sqlQueue();
   }
 
   /** Notes that the application has an outbox. */
@@ -138,12 +138,19 @@ final class Stores implements Inboxes, AutoCloseable {
     return (JdbcOutbox)
         shared.get(
             "outbox",
-            () ->
-                schema(
-                        JdbcOutbox.builder(dataSource(), properties.outbox())
-                            .tablePrefix(properties.tablePrefix()),
-                        JdbcOutbox.Builder::validateOnly)
-                    .build());
+            () -> {
+              watchDatabase();
+              return schema(
+                      JdbcOutbox.builder(dataSource(), properties.outbox())
+                          .tablePrefix(properties.tablePrefix())
+                          .monitor(monitor()),
+                      JdbcOutbox.Builder::validateOnly)
+                  .build();
+            });
+  }
+
+  Monitor monitor() {
+    return monitoring().monitor();
   }
 
   /** Returns the inboxes that are open. */
@@ -161,6 +168,7 @@ final class Stores implements Inboxes, AutoCloseable {
 
   @Override
   public void close() throws Exception {
+    monitoring.values().forEach(Monitoring::close);
     inboxes().forEach(Inbox::close);
     for (Object own : shared.values()) {
       if (own instanceof AutoCloseable connection) {
@@ -175,18 +183,41 @@ final class Stores implements Inboxes, AutoCloseable {
       return beans
           .getBeanProvider(LeaseStore.class)
           .getIfAvailable(
-              () ->
-                  schema(
-                          JdbcLeaseStore.builder(dataSource())
-                              .tablePrefix(properties.tablePrefix()),
-                          JdbcLeaseStore.Builder::validateOnly)
-                      .build());
+              () -> {
+                watchDatabase();
+                return schema(
+                        JdbcLeaseStore.builder(dataSource()).tablePrefix(properties.tablePrefix()),
+                        JdbcLeaseStore.Builder::validateOnly)
+                    .build();
+              });
     }
     if (!ClassUtils.isPresent("dev.onceward.redis.RedisStore", Stores.class.getClassLoader())) {
       throw new IllegalStateException(
           "onceward.redis-url needs the dependency dev.onceward:onceward-redis.");
     }
-    return (LeaseStore) shared.get("redis", () -> OnRedis.connect(url));
+    LeaseStore redis = (LeaseStore) shared.get("redis", () -> OnRedis.connect(url));
+    monitoring().watch("redis", () -> OnRedis.queue(redis));
+    return redis;
+  }
+
+  private DurableQueue sqlQueue() {
+    return (DurableQueue)
+        shared.get(
+            "sql queue",
+            () ->
+                schema(
+                        JdbcQueue.builder(dataSource()).tablePrefix(properties.tablePrefix()),
+                        JdbcQueue.Builder::validateOnly)
+                    .build());
+  }
+
+  /** A store gets its gauges at its first use, so that metrics alone make no tables. */
+  private void watchDatabase() {
+    monitoring().watch("sql", this::sqlQueue);
+  }
+
+  private Monitoring monitoring() {
+    return monitoring.get("", () -> new Monitoring(beans));
   }
 
   private <B> B schema(B builder, UnaryOperator<B> validateOnly) {

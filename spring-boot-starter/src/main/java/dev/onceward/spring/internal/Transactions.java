@@ -22,6 +22,7 @@ import org.springframework.transaction.interceptor.TransactionAttribute;
 import org.springframework.transaction.support.DefaultTransactionDefinition;
 import org.springframework.transaction.support.TransactionSynchronizationManager;
 import org.springframework.transaction.support.TransactionSynchronizationUtils;
+import org.springframework.util.StringUtils;
 
 /** The Spring transaction in which one atomic method and its record commit. */
 final class Transactions {
@@ -64,10 +65,9 @@ final class Transactions {
       definition.setPropagationBehavior(TransactionDefinition.PROPAGATION_REQUIRED);
     }
     definition.setName(GuardedMethod.nameOf(method));
-    String qualifier =
-        own == null || own.getQualifier() == null || own.getQualifier().isEmpty()
-            ? stores.properties().transactionManager()
-            : own.getQualifier();
+    String named = own == null ? null : own.getQualifier();
+    boolean unnamed = !StringUtils.hasLength(named);
+    String qualifier = unnamed ? stores.properties().transactionManager() : named;
     PlatformTransactionManager found =
         qualifier == null
             ? beans.getBeanProvider(PlatformTransactionManager.class).getIfUnique()
@@ -79,7 +79,7 @@ final class Transactions {
           "it needs one transaction manager. If there are several, name it in onceward.transaction-manager.");
     }
     if (own != null
-        && (own.getQualifier() == null || own.getQualifier().isEmpty())
+        && unnamed
         && !found.equals(beans.getBeanProvider(PlatformTransactionManager.class).getIfUnique())) {
       throw GuardedMethod.refusal(
           method,
@@ -147,7 +147,13 @@ final class Transactions {
     return Text.causes(failure).stream()
         .anyMatch(
             cause ->
-                cause instanceof SQLException e
-                    && ("40001".equals(e.getSQLState()) || "40P01".equals(e.getSQLState())));
+                cause instanceof SQLException e && isDeadlock(e.getSQLState(), e.getErrorCode()));
+  }
+
+  /** MariaDB's 1020, a row that has changed since the snapshot, has only the general state. */
+  private static boolean isDeadlock(@Nullable String state, int code) {
+    return "40001".equals(state)
+        || "40P01".equals(state)
+        || ("HY000".equals(state) && code == 1020);
   }
 }
