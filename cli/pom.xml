@@ -69,6 +69,15 @@
       </exclusions>
     </dependency>
     <dependency>
+      <groupId>dev.onceward</groupId>
+      <artifactId>onceward-micrometer</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.micrometer</groupId>
+      <artifactId>micrometer-registry-prometheus</artifactId>
+      <version>${micrometer.version}</version>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
       <version>4.7.7</version>

@@ -36,7 +36,7 @@ final class AtomicWork implements Work {
 
   @Override
   public Session open() throws IOException, SQLException {
-    JdbcInbox inbox = store.inbox(plan.name(), plan.retention());
+    JdbcInbox inbox = store.inbox(plan.name(), plan.retention(), plan.monitor());
     closers.push(inbox::close);
     sql.prepare(store);
     Endpoint target = plan.target();
@@ -61,6 +61,7 @@ final class AtomicWork implements Work {
               target
                   .feeding(outbox.relay(sink))
                   .maxAttempts(plan.running().maxAttempts)
+                  .monitor(plan.monitor())
                   .listener(leftovers);
       Processor beside = runner.start(relay.get());
       runner.run(consumer, plan.running().untilIdle);

@@ -111,12 +111,14 @@ final class ConsumeCommand implements Action {
     KeyRule rule = KeyOption.parse(keys, from);
     UnaryOperator<Envelope> withOrderKey = order.rule();
 
-    Work.Plan plan = new Work.Plan(name, keep, target, keys.equals(List.of("@id")), running);
+    boolean keepsIds = keys.equals(List.of("@id"));
     long size = from instanceof FileEndpoint file ? file.size() : Progress.UNKNOWN_SIZE;
     boolean prints = target == null ? !sql.hasStatements() : FileEndpoint.isStandardStream(target);
 
     try (Store store = Store.toWorkIn(common, terminal);
-        Work work = work(plan, store)) {
+        MetricsPort.Metrics metrics = running.metricsPort.open();
+        Work work =
+            work(new Work.Plan(name, keep, target, keepsIds, running, metrics.monitor()), store)) {
       Consumer<Envelope> usable =
           message -> {
             rule.keyOf(withOrderKey.apply(message));
@@ -129,6 +131,7 @@ final class ConsumeCommand implements Action {
                   : plain;
           Runner runner = new Runner(terminal)) {
         Work.Session session = work.open();
+        metrics.watch(store);
         Tally tally = new Tally();
         Leftovers leftovers = new Leftovers(terminal);
         try (Progress progress =
@@ -140,6 +143,7 @@ final class ConsumeCommand implements Action {
                   .key(rule)
                   .parkIn(store.queue())
                   .maxAttempts(running.maxAttempts)
+                  .monitor(metrics.monitor())
                   .listener(tally)
                   .listener(leftovers);
           boolean keepsOrder = ordered || order.isGiven() || from instanceof QueueEndpoint;

@@ -47,8 +47,10 @@ final class RelayCommand implements Action {
     running.check();
     Endpoint target = endpoints.parse(to, common, terminal);
     // A store that is made here would be the wrong one, and its relay would idle for ever.
-    try (Store store = Store.existing(common, terminal)) {
+    try (Store store = Store.existing(common, terminal);
+        MetricsPort.Metrics metrics = running.metricsPort.open()) {
       JdbcOutbox outbox = store.sql("An outbox").outbox(name);
+      metrics.watch(store);
       try (Sink sink = target.sink(store);
           Runner runner = new Runner(terminal)) {
         Tally tally = new Tally();
@@ -57,6 +59,7 @@ final class RelayCommand implements Action {
             target
                 .feeding(outbox.relay(sink))
                 .maxAttempts(running.maxAttempts)
+                .monitor(metrics.monitor())
                 .listener(tally)
                 .listener(leftovers),
             running.untilIdle);

@@ -1,6 +1,7 @@
 package dev.onceward.cli;
 
 import dev.onceward.OncewardException;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 /** The options of the commands that run a processor. */
@@ -15,6 +16,8 @@ final class RunOptions {
       names = "--until-idle",
       description = "End when the source has caught up and no parked message is due.")
   boolean untilIdle;
+
+  @Mixin MetricsPort metricsPort = new MetricsPort();
 
   void check() {
     if (maxAttempts < 1) {

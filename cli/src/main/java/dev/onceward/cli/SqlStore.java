@@ -3,6 +3,7 @@ package dev.onceward.cli;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.onceward.DurableQueue;
 import dev.onceward.LeaseStore;
+import dev.onceward.Monitor;
 import dev.onceward.internal.Inspector;
 import dev.onceward.jdbc.JdbcInbox;
 import dev.onceward.jdbc.JdbcLeaseStore;
@@ -38,8 +39,12 @@ final class SqlStore extends Store {
     return pool;
   }
 
-  JdbcInbox inbox(String name, Retention retention) {
-    return retention.applyTo(JdbcInbox.builder(pool(), name)).tablePrefix(tablePrefix).build();
+  JdbcInbox inbox(String name, Retention retention, Monitor monitor) {
+    return retention
+        .applyTo(JdbcInbox.builder(pool(), name))
+        .tablePrefix(tablePrefix)
+        .monitor(monitor)
+        .build();
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.onceward.cli;
 
 import dev.onceward.Envelope;
+import dev.onceward.Monitor;
 import dev.onceward.Processor;
 import java.io.IOException;
 import java.sql.SQLException;
@@ -22,7 +23,8 @@ interface Work extends AutoCloseable {
       Retention retention,
       @Nullable Endpoint target,
       boolean keepsIds,
-      RunOptions running) {
+      RunOptions running,
+      Monitor monitor) {
     /** Returns the message to forward, with {@code newId} unless it keeps its own. */
     Envelope outgoing(Envelope message, @Nullable String newId) {
       return message.toBuilder()

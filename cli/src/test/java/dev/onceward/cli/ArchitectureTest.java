@@ -56,6 +56,18 @@ class ArchitectureTest {
   }
 
   @Test
+  void theMonitorNeedsOnlyMicrometer() {
+    classes()
+        .that()
+        .resideInAPackage("dev.onceward.micrometer")
+        .should()
+        .onlyDependOnClassesThat()
+        .resideInAnyPackage(
+            "dev.onceward..", "java..", "io.micrometer..", "org.jspecify..", "org.slf4j")
+        .check(PRODUCT);
+  }
+
+  @Test
   void onlyTheMainClassIsPublic() {
     classes()
         .that()
