@@ -30,12 +30,18 @@ public final class ChildJvm implements AutoCloseable {
   }
 
   static List<String> command(List<String> options, String main, List<String> args) {
+    return command(absoluteClasspath(), options, main, args);
+  }
+
+  static List<String> command(
+      String classpath, List<String> options, String main, List<String> args) {
     List<String> line = new ArrayList<>();
     line.add(Path.of(System.getProperty("java.home"), "bin", "java").toString());
     line.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-XX:-UsePerfData"));
     // Tests start hundreds of JVMs, and verifying classes is much of a start.
     line.addAll(List.of("-XX:-PrintWarnings", "-Xverify:none"));
-    line.addAll(List.of("-Xmx512m", "-cp", absoluteClasspath()));
+    // By default, loading many classes sets off one full collection after another.
+    line.addAll(List.of("-XX:MetaspaceSize=256m", "-Xmx512m", "-cp", classpath));
     line.addAll(options);
     line.add(main);
     line.addAll(args);

@@ -5,7 +5,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import java.util.ArrayList;
 import java.util.HexFormat;
 import java.util.List;
 
@@ -29,9 +28,6 @@ final class JvmServers {
 
   /** Returns the command that runs {@code main} on {@code classpath}. */
   static List<String> command(String classpath, List<String> options, String main, String... args) {
-    // Of two classpath options, the last one counts.
-    List<String> all = new ArrayList<>(List.of("-cp", classpath));
-    all.addAll(options);
-    return ChildJvm.command(all, main, List.of(args));
+    return ChildJvm.command(classpath, options, main, List.of(args));
   }
 }

@@ -53,7 +53,8 @@ public final class KafkaServer implements BrokerServer {
             .formatted(
                 address, saslAddress, Loopback.HOST + ":" + Loopback.freePort(), USER, PASSWORD));
     String jars = JvmServers.classpath("kafka");
-    workspace.run(
+    EmptyData.make(
+        workspace,
         JvmServers.command(
             jars,
             List.of(),

@@ -12,7 +12,7 @@ import java.util.List;
 import java.util.concurrent.Callable;
 import org.awaitility.core.ConditionTimeoutException;
 
-/** A process whose output is kept. A wait for it fails after 90 seconds, and shows that output. */
+/** A process whose output is kept. A wait for it fails after 150 seconds, and shows the output. */
 public final class LoggedProcess {
   private final Process process;
   private final Path log;
@@ -110,8 +110,8 @@ public final class LoggedProcess {
       await()
           .pollInSameThread()
           .dontCatchUncaughtExceptions()
-          .pollInterval(Duration.ofMillis(10))
-          .atMost(Duration.ofSeconds(90))
+          .pollInterval(Duration.ofMillis(25))
+          .atMost(Duration.ofSeconds(150))
           .until(condition);
     } catch (ConditionTimeoutException e) {
       throw new IllegalStateException("The process did not " + what + ":\n" + output(), e);

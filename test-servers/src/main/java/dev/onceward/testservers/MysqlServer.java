@@ -13,7 +13,8 @@ final class MysqlServer extends DatabaseServer {
     boolean mysql = engine == Engine.MYSQL;
     Path program = Programs.find(mysql ? "mysqld" : "mariadbd");
     String noSync = mysql ? "--innodb-flush-method=nosync" : "--debug-no-sync";
-    workspace.run(
+    EmptyData.make(
+        workspace,
         mysql
             ? command(program, "--initialize-insecure", noSync)
             : command(

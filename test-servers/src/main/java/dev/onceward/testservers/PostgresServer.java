@@ -9,7 +9,8 @@ final class PostgresServer extends DatabaseServer {
   PostgresServer(boolean durable) {
     super(Engine.POSTGRESQL, Workspace.unprivileged("postgresql"));
     Path postgres = Programs.find("postgres");
-    workspace.run(
+    EmptyData.make(
+        workspace,
         List.of(
             postgres.resolveSibling("initdb").toString(),
             "--pgdata=data",

@@ -92,7 +92,11 @@ public final class Workspace implements AutoCloseable {
       return;
     }
     cleanups.forEach(Runnable::run);
-    try (Stream<Path> files = Files.walk(dir)) {
+    delete(dir);
+  }
+
+  static void delete(Path folder) {
+    try (Stream<Path> files = Files.walk(folder)) {
       files.sorted(Comparator.reverseOrder()).map(Path::toFile).forEach(File::delete);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
