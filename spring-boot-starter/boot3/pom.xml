@@ -26,38 +26,13 @@
 
   <dependencyManagement>
     <dependencies>
-      <!-- Before Boot's, so that they win. -->
+      <!-- Before Boot's, so that it wins. -->
       <dependency>
         <groupId>org.junit</groupId>
         <artifactId>junit-bom</artifactId>
         <version>5.13.4</version>
         <type>pom</type>
         <scope>import</scope>
-      </dependency>
-      <dependency>
-        <groupId>org.apache.pulsar</groupId>
-        <artifactId>pulsar-client</artifactId>
-        <version>4.0.9</version>
-      </dependency>
-      <dependency>
-        <groupId>org.apache.pulsar</groupId>
-        <artifactId>pulsar-client-all</artifactId>
-        <version>4.0.9</version>
-      </dependency>
-      <dependency>
-        <groupId>org.apache.pulsar</groupId>
-        <artifactId>pulsar-client-api</artifactId>
-        <version>4.0.9</version>
-      </dependency>
-      <dependency>
-        <groupId>org.apache.pulsar</groupId>
-        <artifactId>pulsar-client-admin</artifactId>
-        <version>4.0.9</version>
-      </dependency>
-      <dependency>
-        <groupId>org.apache.pulsar</groupId>
-        <artifactId>pulsar-client-admin-api</artifactId>
-        <version>4.0.9</version>
       </dependency>
       <dependency>
         <groupId>org.springframework.boot</groupId>
@@ -101,28 +76,10 @@
       <scope>test</scope>
     </dependency>
     <dependency>
-      <groupId>org.springframework.boot</groupId>
-      <artifactId>spring-boot-starter-pulsar</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <dependency>
       <groupId>org.mybatis.spring.boot</groupId>
       <artifactId>mybatis-spring-boot-starter</artifactId>
       <version>3.0.5</version>
       <scope>test</scope>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.rocketmq</groupId>
-      <artifactId>rocketmq-spring-boot-starter</artifactId>
-      <version>2.3.6</version>
-      <scope>test</scope>
-      <exclusions>
-        <!-- Unused here, and its version ranges make Maven ask other repositories. -->
-        <exclusion>
-          <groupId>io.grpc</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
     </dependency>
     <dependency>
       <groupId>dev.onceward</groupId>
@@ -139,6 +96,15 @@
       </testResource>
     </testResources>
     <plugins>
+      <plugin>
+        <artifactId>maven-compiler-plugin</artifactId>
+        <configuration>
+          <!-- On Pulsar and RocketMQ the starter uses no part of Spring's listener containers. -->
+          <testExcludes>
+            <testExclude>**/OtherListenersTest.java</testExclude>
+          </testExcludes>
+        </configuration>
+      </plugin>
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>

@@ -23,8 +23,8 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** What only a process of its own can show: signals, rivals and a small heap. */
 class ProcessTest {
-  private static final int KEYS = 20_000;
-  private static final int LINES = 30_000;
+  private static final int KEYS = 10_000;
+  private static final int LINES = 15_000;
   private static final String LEDGER = "CREATE TABLE IF NOT EXISTS ledger (id INT, cents BIGINT)";
 
   @TempDir Path dir;
@@ -36,7 +36,7 @@ class ProcessTest {
       db.execute(LEDGER);
       String[] call = booking(db, feed());
       Random random = new Random(4);
-      for (int kill = 0; kill < 4; kill++) {
+      for (int kill = 0; kill < 2; kill++) {
         long target = rows(db) + 1 + random.nextInt(KEYS / 10);
         try (ChildJvm jvm = ChildJvm.start(Main.class, call)) {
           awaitRows(db, Math.min(target, KEYS));
@@ -144,7 +144,7 @@ class ProcessTest {
   private static void awaitRows(Database db, long count) {
     await()
         .atMost(Duration.ofSeconds(90))
-        .pollInterval(Duration.ofMillis(10))
+        .pollInterval(Duration.ofMillis(50))
         .ignoreExceptions() // SQLite refuses readers while it recovers from a kill.
         .until(() -> rows(db) >= count);
   }

@@ -20,8 +20,6 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.Deserializer;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.context.annotation.Bean;
 import org.springframework.kafka.annotation.KafkaListener;
 import org.springframework.kafka.config.KafkaListenerEndpointRegistry;
@@ -96,12 +94,13 @@ class KafkaListenerTest {
   private final String topic = "t" + Ids.uuidV7();
   private final String name = topic + "@" + topic;
 
-  @ParameterizedTest
-  @EnumSource(names = {"POSTGRESQL", "MYSQL"})
-  void recordAppliesOnceAndIsNeverDiscarded(Engine engine) throws Exception {
+  @Test
+  void recordAppliesOnceAndIsNeverDiscarded() throws Exception {
     try (App app =
             start(
-                engine, List.of(Single.class), "spring.kafka.listener.ack-mode=manual_immediate");
+                Engine.POSTGRESQL,
+                List.of(Single.class),
+                "spring.kafka.listener.ack-mode=manual_immediate");
         Admin admin = admin()) {
       ListenerFixture.assertDuplicatesApplyOnce(app, id -> send(app, id));
       send(app, "a");

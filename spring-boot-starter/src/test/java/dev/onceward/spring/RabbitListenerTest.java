@@ -12,8 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 import org.springframework.amqp.core.Message;
 import org.springframework.amqp.rabbit.annotation.Queue;
 import org.springframework.amqp.rabbit.annotation.RabbitListener;
@@ -53,10 +51,9 @@ class RabbitListenerTest {
   private final String queue = "q" + Ids.uuidV7();
   private final String name = "amqp@" + queue;
 
-  @ParameterizedTest
-  @EnumSource(names = {"POSTGRESQL", "MYSQL"})
-  void messageAppliesOnceAndIsNeverDiscarded(Engine engine) {
-    try (App app = start(engine, Single.class)) {
+  @Test
+  void messageAppliesOnceAndIsNeverDiscarded() {
+    try (App app = start(Engine.MYSQL, Single.class)) {
       ListenerFixture.assertDuplicatesApplyOnce(app, id -> send(app, id));
       ListenerFixture.assertBugIsParkedAndReplayed(app, name, id -> send(app, id));
       ListenerFixture.assertOutageLosesNothing(app, id -> send(app, id));

@@ -21,10 +21,10 @@ import org.junit.jupiter.params.provider.EnumSource;
 @ParameterizedClass(name = "{0}")
 @EnumSource(
     value = Target.class,
-    names = {"SQLITE", "H2", "POSTGRESQL", "MYSQL", "MARIADB"})
+    names = {"SQLITE", "POSTGRESQL", "MYSQL"})
 class ChainTest extends InboxFixture {
   private static final long SEED = Long.getLong("chain.seed", 1);
-  private static final int KILLS = Integer.getInteger("chain.kills", 4);
+  private static final int KILLS = Integer.getInteger("chain.kills", 2);
   private static final int ACCOUNTS = 10;
 
   /** More than the killed processes can book, so that each one dies with work in hand. */

@@ -12,8 +12,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.EnumSource;
 
-class ProcessesTest extends Contract {
+@ParameterizedClass(name = "{0}")
+@EnumSource(value = Target.class, mode = EnumSource.Mode.EXCLUDE, names = "POSTGRESQL_WITHOUT_DDL")
+class ProcessesTest extends InboxFixture {
   private LoggedProcess startChild(List<?> job) {
     List<String> args = new ArrayList<>(List.of(db.url(), scope));
     job.forEach(word -> args.add(word.toString()));

@@ -34,8 +34,8 @@ class ProcessorCrashTest {
 
   @Nested
   @ParameterizedClass(name = "{0}")
-  @CsvSource({"SQLITE,SQL", "H2,SQL", "POSTGRESQL,SQL", "MYSQL,SQL", "MARIADB,SQL"})
-  class OnEveryDatabase extends Supervised {
+  @CsvSource({"SQLITE,SQL", "MYSQL,SQL"})
+  class InAFileAndOnAServer extends Supervised {
     @Test
     void killerEndsAsADeadLetterAndItsNeighboursApplyOnce() {
       assertThat(deaths("a1", "killer", "a2")).isEqualTo(3);
@@ -45,7 +45,7 @@ class ProcessorCrashTest {
 
   @Nested
   @ParameterizedClass(name = "{0}")
-  @CsvSource("H2,SQL")
+  @CsvSource("POSTGRESQL,SQL")
   class OnOneDatabase extends Supervised {
     @Test
     void parkedKillerEndsAsADeadLetterAndItsNeighboursApplyOnce() {

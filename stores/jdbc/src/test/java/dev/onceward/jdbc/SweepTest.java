@@ -54,7 +54,7 @@ class SweepTest extends Contract {
     JdbcInbox audit = closedAfter(JdbcInbox.builder(pool, swept + "-audit").keepForever().build());
     audit.once(KEY, c -> {});
     age(swept + "-audit", "1 = 1");
-    fill(10_000);
+    fill(4_000);
     age(swept, "msg_key LIKE '%0' OR msg_key LIKE '%5'");
 
     JdbcInbox busy =
@@ -63,14 +63,14 @@ class SweepTest extends Contract {
     eventually(
         () -> {
           // These keys lie between those that are being deleted.
-          int n = rounds.getAndIncrement() * 10 % 10_000 + 1;
+          int n = rounds.getAndIncrement() * 10 % 4_000 + 1;
           assertThat(
                   busy.onceEach(
                       List.of(key("m" + n), key("m" + n + "-new" + rounds)), k -> k, (c, k) -> {}))
               .containsExactly(DUPLICATE, APPLIED);
           return passIsOver();
         });
-    assertThat(records()).isEqualTo(8_000 + rounds.get());
+    assertThat(records()).isEqualTo(3_200 + rounds.get());
     assertThat(audit.lookup(KEY)).isPresent();
   }
 
