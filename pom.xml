@@ -261,7 +261,7 @@
           <version>3.5.4</version>
           <configuration>
             <!-- Tests are short and share two cores with their servers: the quick compiler wins. -->
-            <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xmx1g</argLine>
+            <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -XX:MetaspaceSize=256m -Xmx1g</argLine>
             <systemPropertyVariables>
               <onceward.root>${maven.multiModuleProjectDirectory}</onceward.root>
               <org.slf4j.simpleLogger.defaultLogLevel>error</org.slf4j.simpleLogger.defaultLogLevel>
@@ -389,6 +389,8 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
+                    <arg>-Xdoclint:all/protected</arg>
+                    <arg>-Xdoclint:-missing</arg>
                     <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.onceward</arg>
                   </compilerArgs>
                 </configuration>
