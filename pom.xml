@@ -391,7 +391,7 @@
                   <compilerArgs combine.children="append">
                     <arg>-Xdoclint:all/protected</arg>
                     <arg>-Xdoclint:-missing</arg>
-                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.onceward</arg>
+                    <arg>-Xplugin:ErrorProne -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.onceward -XepExcludedPaths:.*/target/generated-sources/.*</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

@@ -1,6 +1,7 @@
 package dev.onceward.cli;
 
 import dev.onceward.OncewardException;
+import dev.onceward.cli.internal.Secrets;
 import dev.onceward.internal.Text;
 import dev.onceward.jdbc.Dialect;
 import java.nio.file.Path;

@@ -2,14 +2,16 @@ package dev.onceward.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.onceward.DeadLetters;
 import dev.onceward.OncewardException;
+import dev.onceward.internal.ops.Deed.Target;
+import dev.onceward.internal.ops.Operator;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStreamReader;
 import java.util.List;
 import java.util.Map;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -27,13 +29,15 @@ final class DeadDropCommand extends LettersCommand {
   @Option(names = "--yes", description = "Do not ask. It asks unless a single id is given.")
   boolean yes;
 
+  @Mixin ReasonOption why = new ReasonOption();
+
   DeadDropCommand(Terminal terminal) {
     super(terminal);
   }
 
   @Override
   int run(Store store) throws IOException {
-    Map<String, List<Long>> ids = chosen(store, any -> {});
+    Map<String, List<Target>> ids = chosen(store, any -> {});
     if (!yes && choice.ids.size() != 1 && !ids.isEmpty()) {
       terminal.note(
           "Drop %s of \"%s\" in %s for good? [y/N]"
@@ -43,6 +47,6 @@ final class DeadDropCommand extends LettersCommand {
         throw new OncewardException("Nothing was dropped. Answer yes, or add --yes.");
       }
     }
-    return change(store, ids, "dropped", DeadLetters::drop);
+    return change(store, ids, "dropped", why, Operator::drop);
   }
 }

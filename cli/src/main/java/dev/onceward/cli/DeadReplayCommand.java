@@ -5,6 +5,7 @@ import dev.onceward.Letter;
 import dev.onceward.OncewardException;
 import dev.onceward.ReplayOptions;
 import dev.onceward.internal.file.FileErrors;
+import dev.onceward.internal.ops.Deed.Target;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -13,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -46,6 +48,8 @@ final class DeadReplayCommand extends LettersCommand {
       description = "Also replay letters older than the retention, which may then apply twice.")
   boolean force;
 
+  @Mixin ReasonOption why = new ReasonOption();
+
   DeadReplayCommand(Terminal terminal) {
     super(terminal);
   }
@@ -53,11 +57,17 @@ final class DeadReplayCommand extends LettersCommand {
   @Override
   int run(Store store) throws IOException {
     ReplayOptions options = options();
-    Map<String, List<Long>> ids = chosen(store, this::requireSafe);
+    Map<String, List<Target>> ids = chosen(store, this::requireSafe);
     if (body != null && count(ids) != 1) {
       throw new OncewardException("--body is for one letter, but " + count(ids) + " are chosen.");
     }
-    int status = change(store, ids, "replayed", (shelf, some) -> shelf.replay(some, options));
+    int status =
+        change(
+            store,
+            ids,
+            "replayed",
+            why,
+            (operator, name, some) -> operator.replay(name, some, options));
     if (!ids.isEmpty()) {
       terminal.note(
           "They are due for the running consumer of \"%s\", or the next one."

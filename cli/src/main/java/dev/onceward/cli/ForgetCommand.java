@@ -1,6 +1,6 @@
 package dev.onceward.cli;
 
-import dev.onceward.Inbox;
+import dev.onceward.Key;
 import java.io.IOException;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -19,6 +19,8 @@ import picocli.CommandLine.Mixin;
     })
 final class ForgetCommand implements Action {
   @Mixin KeyTarget target = new KeyTarget();
+  @Mixin ReasonOption why = new ReasonOption();
+
   @Mixin CommonOptions common = new CommonOptions();
 
   private final Terminal terminal;
@@ -30,7 +32,8 @@ final class ForgetCommand implements Action {
   @Override
   public int run() throws IOException {
     try (Store store = Store.existing(common, terminal)) {
-      boolean forgotten = target.inInbox(store, Inbox::forget);
+      Key key = target.key();
+      boolean forgotten = why.operate(store, operator -> operator.forget(target.name, key));
       terminal.print(
           common.json
               ? target.json(store).with("forgotten", forgotten).toString()

@@ -4,6 +4,7 @@ import dev.onceward.OncewardException;
 import dev.onceward.Processor;
 import dev.onceward.Sink;
 import dev.onceward.Source;
+import dev.onceward.cli.internal.Secrets;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.util.Properties;

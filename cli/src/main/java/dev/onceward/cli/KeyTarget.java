@@ -1,13 +1,13 @@
 package dev.onceward.cli;
 
 import dev.onceward.Key;
-import dev.onceward.LeasedInbox;
 import dev.onceward.Letter;
 import dev.onceward.OncewardException;
+import dev.onceward.Receipt;
 import dev.onceward.internal.Text;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.BiFunction;
+import java.util.Optional;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -25,15 +25,9 @@ final class KeyTarget {
       description = "The scope, as given to consume.")
   String name = "";
 
-  /** Runs {@code work} on the scope's inbox. */
-  <T> T inInbox(Store store, BiFunction<LeasedInbox, Key, T> work) {
+  Optional<Receipt> receipt(Store store) {
     Key key = key();
-    return store.inspect(
-        found -> {
-          try (LeasedInbox inbox = found.inbox(name)) {
-            return work.apply(inbox, key);
-          }
-        });
+    return store.inspect(found -> found.inbox(name).lookup(key));
   }
 
   /** Returns the parked messages that have this key. */
@@ -50,7 +44,7 @@ final class KeyTarget {
         .formatted(Text.printable(key().text(), 300), Text.printable(name, 300), predicate, store);
   }
 
-  private Key key() {
+  Key key() {
     if (parts.isEmpty()) {
       throw new OncewardException("The key is missing. Give its PART before the options.");
     }

@@ -2,6 +2,8 @@ package dev.onceward.cli;
 
 import dev.onceward.Envelope;
 import dev.onceward.Letter;
+import dev.onceward.cli.internal.Bodies;
+import dev.onceward.cli.internal.Secrets;
 import dev.onceward.internal.Text;
 import java.util.ArrayList;
 import java.util.List;
@@ -17,7 +19,9 @@ record LetterView(String name, Letter letter, Secrets secrets) {
     Envelope message = letter.envelope();
     Optional<String> text = Bodies.text(message);
     JsonLine headers = new JsonLine();
-    message.headers().forEach((header, value) -> headers.with(header, shown(header, value)));
+    message
+        .headers()
+        .forEach((header, value) -> headers.with(header, Secrets.shownHeader(header, value)));
     return new JsonLine()
         .with("id", letter.id())
         .with("name", name)
@@ -69,7 +73,9 @@ record LetterView(String name, Letter letter, Secrets secrets) {
     message.origin().ifPresent(origin -> add.accept("Origin", origin));
     message
         .headers()
-        .forEach((header, value) -> add.accept("Header", header + "=" + shown(header, value)));
+        .forEach(
+            (header, value) ->
+                add.accept("Header", header + "=" + Secrets.shownHeader(header, value)));
     Bodies.text(message)
         .ifPresentOrElse(
             text -> add.accept("Body", message.isTombstone() ? "(none)" : text),
@@ -83,9 +89,5 @@ record LetterView(String name, Letter letter, Secrets secrets) {
 
   String error() {
     return secrets.mask(letter.error());
-  }
-
-  private String shown(String header, String value) {
-    return Secrets.isSecretName(header) ? Secrets.MASK : value;
   }
 }

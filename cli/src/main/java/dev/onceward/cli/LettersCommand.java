@@ -1,14 +1,14 @@
 package dev.onceward.cli;
 
-import dev.onceward.DeadLetters;
 import dev.onceward.Letter;
+import dev.onceward.internal.ops.Deed.Target;
+import dev.onceward.internal.ops.Operator;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.atomic.LongAdder;
-import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import picocli.CommandLine.Mixin;
@@ -19,6 +19,11 @@ abstract class LettersCommand implements Action {
   @Mixin CommonOptions common = new CommonOptions();
 
   final Terminal terminal;
+
+  /** Changes one name's letters, and returns how many it has reached. */
+  interface Change {
+    int apply(Operator operator, String name, List<Target> letters);
+  }
 
   LettersCommand(Terminal terminal) {
     this.terminal = terminal;
@@ -47,32 +52,27 @@ abstract class LettersCommand implements Action {
     return Exit.OK;
   }
 
-  /**
-   * Returns the ids of the chosen letters under their names, once each has passed {@code check}.
-   */
-  final Map<String, List<Long>> chosen(Store store, Consumer<Letter> check) throws IOException {
+  /** Returns the chosen letters under their names, once each has passed {@code check}. */
+  final Map<String, List<Target>> chosen(Store store, Consumer<Letter> check) throws IOException {
     choice.requireExplicit();
-    Map<String, List<Long>> ids = new LinkedHashMap<>();
+    Map<String, List<Target>> ids = new LinkedHashMap<>();
     choice.forEach(
         store,
         (name, letter) -> {
           check.accept(letter);
-          ids.computeIfAbsent(name, first -> new ArrayList<>()).add(letter.id());
+          ids.computeIfAbsent(name, first -> new ArrayList<>()).add(Target.of(letter));
         });
     return ids;
   }
 
   /** Changes the letters name by name, and tells how many {@code change} has reached. */
   final int change(
-      Store store,
-      Map<String, List<Long>> ids,
-      String done,
-      BiFunction<DeadLetters, List<Long>, Integer> change)
+      Store store, Map<String, List<Target>> ids, String done, ReasonOption why, Change change)
       throws IOException {
     long changed = 0;
-    for (Map.Entry<String, List<Long>> some : ids.entrySet()) {
+    for (Map.Entry<String, List<Target>> some : ids.entrySet()) {
       changed +=
-          store.inspect(found -> change.apply(found.deadLetters(some.getKey()), some.getValue()));
+          why.operate(store, operator -> change.apply(operator, some.getKey(), some.getValue()));
     }
     long missed = count(ids) - changed;
     if (missed > 0) {
@@ -85,7 +85,7 @@ abstract class LettersCommand implements Action {
     return missed == 0 ? Exit.OK : Exit.INCOMPLETE;
   }
 
-  static long count(Map<String, List<Long>> ids) {
+  static long count(Map<String, List<Target>> ids) {
     return ids.values().stream().mapToLong(List::size).sum();
   }
 

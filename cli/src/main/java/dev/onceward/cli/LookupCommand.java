@@ -1,6 +1,5 @@
 package dev.onceward.cli;
 
-import dev.onceward.Inbox;
 import dev.onceward.Letter;
 import dev.onceward.Receipt;
 import java.io.IOException;
@@ -43,7 +42,7 @@ final class LookupCommand implements Action {
           target.letters(store).stream()
               .map(letter -> new LetterView(target.name, letter, terminal.secrets()))
               .toList();
-      Optional<Receipt> receipt = target.inInbox(store, Inbox::lookup);
+      Optional<Receipt> receipt = target.receipt(store);
       terminal.print(
           common.json
               ? List.of(json(store, receipt, letters.stream().findFirst()))

@@ -22,6 +22,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       "",
       "Examples:",
       "  onceward consume payments.jsonl --name payments --key id",
+      "  onceward status",
       "  onceward lookup pay-42 --name payments",
       "  onceward dead list",
       "  onceward consume --help",
@@ -93,10 +94,14 @@ public final class Main {
             .addSubcommand(new ConsumeCommand(terminal))
             .addSubcommand(new SendCommand(terminal))
             .addSubcommand(new RelayCommand(terminal))
+            .addSubcommand(new StatusCommand(terminal))
+            .addSubcommand(new ConsoleCommand(terminal))
             .addSubcommand(DeadCommand.with(terminal))
             .addSubcommand(new LookupCommand(terminal))
             .addSubcommand(new ForgetCommand(terminal))
             .addSubcommand(new ResolveCommand(terminal))
+            .addSubcommand(new AuditCommand(terminal))
+            .addSubcommand(new PurgeCommand(terminal))
             .addSubcommand(new SchemaCommand(terminal))
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setExpandAtFiles(false) // "@payload" is a key rule, not a file of arguments.

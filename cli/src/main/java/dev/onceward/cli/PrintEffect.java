@@ -2,6 +2,7 @@ package dev.onceward.cli;
 
 import dev.onceward.Envelope;
 import dev.onceward.MessageEffect;
+import dev.onceward.cli.internal.Bodies;
 import dev.onceward.internal.StopException;
 import dev.onceward.internal.json.BadJsonException;
 import dev.onceward.internal.json.Json;

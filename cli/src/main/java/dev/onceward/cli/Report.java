@@ -17,7 +17,6 @@ import org.jspecify.annotations.Nullable;
 /** The {@code --report} query, whose rows are shown at the end of a run. */
 record Report(UserStatement query) {
   private static final int MAX_ROWS = 10_000;
-  private static final int MAX_CELL = 200;
 
   static Report parse(String sql, Dialect dialect) {
     List<UserStatement> all = UserStatement.parseAll("--report", sql, dialect);
@@ -78,29 +77,16 @@ record Report(UserStatement query) {
   }
 
   private static List<String> table(List<String> names, List<List<@Nullable Object>> rows) {
-    List<StringBuilder> lines = new ArrayList<>();
-    for (int i = 0; i <= rows.size(); i++) {
-      lines.add(new StringBuilder());
-    }
-    for (int column = 0; column < names.size(); column++) {
-      List<String> cells = new ArrayList<>(List.of(cell(names.get(column))));
-      boolean numeric = false;
-      for (List<@Nullable Object> row : rows) {
-        cells.add(cell(row.get(column)));
-        numeric |= row.get(column) instanceof Number;
-      }
-      int width = cells.stream().mapToInt(String::length).max().orElse(0);
-      for (int i = 0; i < cells.size(); i++) {
-        String padding = " ".repeat(width - cells.get(i).length());
-        lines.get(i).append(numeric ? padding + cells.get(i) : cells.get(i) + padding).append("  ");
-      }
-    }
-    return lines.stream().map(line -> line.toString().stripTrailing()).toList();
+    Table table =
+        new Table(
+            names, column -> rows.stream().anyMatch(row -> row.get(column) instanceof Number));
+    rows.forEach(row -> table.add(row.stream().map(Report::cell).toList()));
+    return table.lines();
   }
 
   private static String cell(@Nullable Object value) {
-    return Text.printable(
-        value instanceof BigDecimal exact ? exact.toPlainString() : Objects.toString(value, "NULL"),
-        MAX_CELL);
+    return value instanceof BigDecimal exact
+        ? exact.toPlainString()
+        : Objects.toString(value, "NULL");
   }
 }

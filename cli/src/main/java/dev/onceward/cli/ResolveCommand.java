@@ -2,13 +2,12 @@ package dev.onceward.cli;
 
 import dev.onceward.Key;
 import dev.onceward.LeasedInbox;
-import dev.onceward.Letter;
 import dev.onceward.OncewardException;
-import dev.onceward.ReplayOptions;
 import dev.onceward.internal.KeyText;
 import dev.onceward.internal.Text;
 import java.io.IOException;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.stream.Collectors;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -38,6 +37,8 @@ final class ResolveCommand implements Action {
 
   @Option(names = "--not-done", description = "It did not take effect. The next copy runs.")
   boolean notDone;
+
+  @Mixin ReasonOption why = new ReasonOption();
 
   @Mixin CommonOptions common = new CommonOptions();
 
@@ -82,19 +83,17 @@ final class ResolveCommand implements Action {
   }
 
   private int resolve(Store store) throws IOException {
-    boolean resolved =
-        target.inInbox(
+    Key key = target.key();
+    OptionalInt letters =
+        why.operate(
             store,
-            (inbox, key) ->
-                inbox.resolve(
-                    key, done ? LeasedInbox.Resolution.DONE : LeasedInbox.Resolution.NOT_DONE));
-    List<Long> letters =
-        resolved ? target.letters(store).stream().map(Letter::id).toList() : List.of();
-    // A doubt never expires, so no twin can have taken effect and been forgotten meanwhile.
-    int replayed =
-        store.inspect(
-            found ->
-                found.deadLetters(target.name).replay(letters, ReplayOptions.defaults().forced()));
+            operator ->
+                operator.resolve(
+                    target.name,
+                    key,
+                    done ? LeasedInbox.Resolution.DONE : LeasedInbox.Resolution.NOT_DONE));
+    boolean resolved = letters.isPresent();
+    int replayed = letters.orElse(0);
     terminal.print(
         common.json
             ? target.json(store).with("resolved", resolved).with("replayed", replayed).toString()

@@ -24,7 +24,9 @@ import picocli.CommandLine.Option;
       "  onceward schema --check --db jdbc:postgresql://localhost/shop"
     })
 final class SchemaCommand implements Action {
-  @Option(names = "--create", description = "Make the tables, unless they are there.")
+  @Option(
+      names = "--create",
+      description = "Make the tables, or add those that an older release lacked.")
   boolean create;
 
   @Option(names = "--check", description = "Check that this release can use the tables.")

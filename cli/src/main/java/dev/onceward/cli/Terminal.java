@@ -2,6 +2,7 @@ package dev.onceward.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.onceward.cli.internal.Secrets;
 import dev.onceward.internal.Text;
 import java.io.BufferedWriter;
 import java.io.IOException;

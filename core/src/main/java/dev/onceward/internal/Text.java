@@ -2,8 +2,11 @@ package dev.onceward.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.nio.ByteBuffer;
+import java.nio.charset.CharacterCodingException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** Checks users' text on its way into a store, and makes it safe on its way into a message. */
 public final class Text {
@@ -25,6 +28,15 @@ public final class Text {
       i += Character.charCount(c);
     }
     return text;
+  }
+
+  /** Returns the bytes as text, or nothing if they are not UTF-8. */
+  public static Optional<String> decode(byte[] bytes) {
+    try {
+      return Optional.of(UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString());
+    } catch (CharacterCodingException e) {
+      return Optional.empty();
+    }
   }
 
   /** Checks the name of a scope, a processor or a queue. */

@@ -6,8 +6,6 @@ import dev.onceward.Envelope;
 import dev.onceward.internal.Outgoing;
 import dev.onceward.internal.Sha256;
 import dev.onceward.internal.Text;
-import java.nio.ByteBuffer;
-import java.nio.charset.CharacterCodingException;
 import java.security.MessageDigest;
 import java.util.Base64;
 import java.util.HexFormat;
@@ -103,10 +101,7 @@ public final class Wire {
    * Returns a header's or a key's bytes as text. Distinct bytes that are no UTF-8 stay distinct.
    */
   public static String text(byte[] bytes) {
-    try {
-      return UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString();
-    } catch (CharacterCodingException e) {
-      return "base64:" + Base64.getEncoder().encodeToString(bytes);
-    }
+    return Text.decode(bytes)
+        .orElseGet(() -> "base64:" + Base64.getEncoder().encodeToString(bytes));
   }
 }

@@ -16,7 +16,9 @@ public final class Causes {
   private Causes() {}
 
   /** Returns the error's first line, without the key and without words that hold a digit. */
-  public static String of(String error, String key) {
+  public static String of(Stub letter) {
+    String error = letter.error();
+    String key = letter.key();
     // A stored error has its line breaks escaped. Databases put the row's values after one.
     int end = error.indexOf("\\n");
     end = end < 0 ? error.length() : end;

@@ -86,11 +86,11 @@ class SchemaTest {
   void newerTablesAreUsedOnlyIfTheyAdmitThisVersion() {
     deliver(builder(pool));
     db.execute(
-        "ALTER TABLE onceward_inbox ADD later BIGINT", "UPDATE onceward_schema SET version = 2");
+        "ALTER TABLE onceward_inbox ADD later BIGINT", "UPDATE onceward_schema SET version = 9");
     assertThat(deliver(builder(pool))).isEqualTo(DUPLICATE);
-    assertThat(db.queryLong("SELECT version FROM onceward_schema")).isEqualTo(2);
+    assertThat(db.queryLong("SELECT version FROM onceward_schema")).isEqualTo(9);
 
-    db.execute("UPDATE onceward_schema SET oldest = 2");
+    db.execute("UPDATE onceward_schema SET oldest = 9");
     assertThatThrownBy(builder(pool)::build)
         .isInstanceOf(OncewardException.class)
         .hasMessageContaining("newer");

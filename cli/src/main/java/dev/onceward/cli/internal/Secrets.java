@@ -1,4 +1,4 @@
-package dev.onceward.cli;
+package dev.onceward.cli.internal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -11,8 +11,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** The passwords that this run was given. Drivers quote them in errors, so they are masked. */
-final class Secrets {
-  static final String MASK = "***";
+public final class Secrets {
+  private static final String MASK = "***";
 
   private static final String NAME = "(?i:password|passwd|pwd|secret|token|credential)";
   private static final Pattern SECRET_NAME =
@@ -31,7 +31,7 @@ final class Secrets {
           Comparator.comparingInt(String::length).reversed().thenComparing(s -> s));
 
   /** Learns the passwords in {@code text}, if it is a URL. */
-  void learnFromUrl(String text) {
+  public void learnFromUrl(String text) {
     if (!text.contains("jdbc:") && !text.contains("://")) {
       return;
     }
@@ -57,7 +57,7 @@ final class Secrets {
     }
   }
 
-  void learnFromSetting(String name, String value) {
+  public void learnFromSetting(String name, String value) {
     if (isSecretName(name)) {
       learn(value);
       learn(value.substring(value.lastIndexOf(' ') + 1)); // As after "Bearer".
@@ -67,11 +67,16 @@ final class Secrets {
     learnFromUrl(value);
   }
 
-  static boolean isSecretName(String name) {
+  /** Returns a header's value as it may be shown. */
+  public static String shownHeader(String name, String value) {
+    return isSecretName(name) ? MASK : value;
+  }
+
+  private static boolean isSecretName(String name) {
     return SECRET_NAME.matcher(name).find();
   }
 
-  String mask(String text) {
+  public String mask(String text) {
     String masked = text;
     for (String value : values) {
       masked = masked.replace(value, MASK);

@@ -1,0 +1,2 @@
+@import dev.onceward.internal.ops.Operator
+<label class="grow">Reason, for the audit trail <input name="reason" maxlength="${Operator.MAX_REASON}" required></label>

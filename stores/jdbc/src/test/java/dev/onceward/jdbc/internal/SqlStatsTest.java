@@ -1,0 +1,40 @@
+package dev.onceward.jdbc.internal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.onceward.internal.ops.RecordStats;
+import dev.onceward.internal.ops.Span;
+import dev.onceward.testservers.Engine;
+import java.util.List;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+
+class SqlStatsTest {
+  @ParameterizedTest
+  @EnumSource(Engine.class)
+  void flowAndSweepLagFollowTheRecordsTimesAndALargeScopeIsReadInPart(Engine engine) {
+    try (var db = engine.newDatabase()) {
+      Database database = Database.open(db.pool(1), "onceward_", true);
+      String now = database.dialect().now();
+      db.execute(
+          "INSERT INTO onceward_scope (scope, swept_at) VALUES ('s', " + now + " - 7200000)");
+      List<Integer> secondsAgo = List.of(100_000, 150, 130, 0);
+      for (int i = 0; i < secondsAgo.size(); i++) {
+        db.execute(
+            "INSERT INTO onceward_inbox (scope, route, msg_key, claim, keep_ms, done_at) VALUES ('s', '', 'k%s', 1, 57600000, %s - %s000)"
+                .formatted(i, now, secondsAgo.get(i)));
+      }
+      RecordStats all = new SqlStats(database).records("s", Span.HOUR);
+      assertThat(List.of(all.count(), all.expired(), all.recent())).containsExactly(4L, 1L, 3L);
+      assertThat(all.flow()).hasSize(60).startsWith(1L, 0L, 2L, 0L);
+      RecordStats some = new SqlStats(database, 2).records("s", Span.HOUR);
+      assertThat(some.accuracy()).isEqualTo(RecordStats.Accuracy.AT_LEAST);
+      assertThat(some.flow()).startsWith(1L, 0L, 1L, 0L);
+
+      // With a retention of 16 hours, a pass is due each hour.
+      assertThat(new SqlStats(database).scopes().get(0).sweepLag().toMinutes()).isEqualTo(60);
+      assertThat(new Inspection(database).purge("s", false)).isOne();
+      assertThat(new SqlStats(database).scopes().get(0).sweepLag()).isZero();
+    }
+  }
+}
