@@ -1,4 +1,5 @@
 package dev.onceward.cli;
+import dev.onceward.Letter;
 
 import static dev.onceward.testservers.Patience.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -111,8 +112,9 @@ class OperationsTest {
           .contains("3 dead letters", "bad-3");
     }
 
-    run("dead", "drop", 1, "--reason", "a test\norder");
-    Run.with("{}", Map.of(), "dead", "replay", 2, "--body", "-", store).assertStatus(0);
+    List<Long> ids = queue.deadLetters("zoë").list(0, 9).stream().map(Letter::id).toList();
+run("dead", "drop", ids.get(0), "--reason", "a test\norder");
+    Run.with("{}", Map.of(), "dead", "replay", ids.get(1), "--body", "-", store).assertStatus(0);
     run("dead", "replay", "--all", "--reason", "fixed ✓");
     run("resolve", "bad-1", "--done", "--name", "zoë");
     run("forget", "ok-1", "--name", "zoë", "--reason", "refunded");
@@ -126,12 +128,12 @@ class OperationsTest {
             "forget ok-1: changed 0  no reason given",
             "forget ok-1: done  refunded",
             "resolve done bad-1: done  no reason given",
-            "replay letter 3 (bad-3): done  fixed ✓",
-            "edit letter 2 (bad-2): done  no reason given",
-            "drop letter 1 (bad-1): done  a test\\norder");
+            "replay letter " + ids.get(2) + " (bad-3): done  fixed ✓",
+            "edit letter " + ids.get(1) + " (bad-2): done  no reason given",
+            "drop letter " + ids.get(0) + " (bad-1): done  a test\\norder");
     assertThat(run("audit", "--json", "--since", "1h", "--name", "zoë").out())
         .hasLineCount(6)
-        .contains("\"action\":\"drop\",\"letter\":1,\"key\":\"bad-1\"");
+        .contains("\"action\":\"drop\",\"letter\":" + ids.get(0) + ",\"key\":\"bad-1\"");
     assertThat(run("audit", "--since", "2999-01-01T00:00Z").out()).isEmpty();
     assertThat(run("status", "--json", "--name", "zoë").out())
         .hasLineCount(1)
