@@ -37,7 +37,7 @@
       <div class="axis"><span>${Words.ago(span.length())}</span><span>now</span></div>
     </figure>
     <figure class="card">
-      <figcaption><h2>Backlog</h2><span><span class="dot parked"></span>parked <span class="dot dead"></span>dead, by last failure, at most ${Words.count(waiting.peak())}</span></figcaption>
+      <figcaption><h2>Backlog</h2><span><span class="dot parked"></span>parked&ensp; <span class="dot dead"></span>dead, by last failure, at most ${Words.count(waiting.peak())}</span></figcaption>
       @template.parts.bars(waiting, "Parked and dead messages, by when they last failed")
       <div class="axis"><span>over ${Words.ago(span.length())}</span><span>now</span></div>
     </figure>
