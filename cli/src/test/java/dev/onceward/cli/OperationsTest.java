@@ -1,5 +1,4 @@
 package dev.onceward.cli;
-import dev.onceward.Letter;
 
 import static dev.onceward.testservers.Patience.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -10,6 +9,7 @@ import dev.onceward.Key;
 import dev.onceward.Keys;
 import dev.onceward.LeaseStore;
 import dev.onceward.LeasedInbox;
+import dev.onceward.Letter;
 import dev.onceward.Outcome;
 import dev.onceward.Processor;
 import dev.onceward.jdbc.JdbcLeaseStore;
@@ -113,7 +113,7 @@ class OperationsTest {
     }
 
     List<Long> ids = queue.deadLetters("zoë").list(0, 9).stream().map(Letter::id).toList();
-run("dead", "drop", ids.get(0), "--reason", "a test\norder");
+    run("dead", "drop", ids.get(0), "--reason", "a test\norder");
     Run.with("{}", Map.of(), "dead", "replay", ids.get(1), "--body", "-", store).assertStatus(0);
     run("dead", "replay", "--all", "--reason", "fixed ✓");
     run("resolve", "bad-1", "--done", "--name", "zoë");
