@@ -1,5 +1,7 @@
 package dev.onceward.cli.internal.console;
 
+import java.util.concurrent.CompletableFuture;
+
 import dev.onceward.Letter;
 import dev.onceward.OncewardException;
 import dev.onceward.internal.Inspector;
@@ -32,17 +34,18 @@ final class Pages {
     String name = store.requireKnown(request.text("name"));
     String period = request.optional("span").filter(SPANS::containsKey).orElse("hour");
     Span span = Objects.requireNonNull(SPANS.get(period));
-    return new Page(
-        "scope",
+    // Each reads much, so the two are read side by side.
+CompletableFuture<Backlog> backlog = CompletableFuture.supplyAsync(() -> Backlog.of(store, name, span));
+Status status = Status.of(store, List.of(name), span);
+return new Page( "scope",
         Map.of(
             "scope",
-            Status.of(store, List.of(name), span).scopes().get(0),
+            status.scopes().get(0),
             "period",
             period,
             "span",
             span,
-            "backlog",
-            Backlog.of(store, name, span),
+            "backlog", backlog.join(),
             "doubts",
             store.inbox(name).doubts(ROWS)));
   }

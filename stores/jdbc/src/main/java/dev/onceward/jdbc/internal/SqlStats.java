@@ -108,19 +108,14 @@ final class SqlStats {
         .toList();
   }
 
-  RecordStats records(String scope, Span span) {
-    long now = now();
-    String inbox = prefix + "inbox WHERE scope = ?";
-    boolean whole =
-        list(
-                database.sql("SELECT 1 FROM " + inbox + " LIMIT 1 OFFSET " + mostRecords, scope),
-                row -> true)
-            .isEmpty();
-    String rows =
-        whole
-            ? inbox
-            : "(SELECT done_at, keep_ms FROM %s ORDER BY scope DESC, route DESC, msg_key DESC LIMIT %s) newest"
-                .formatted(inbox, Math.min(SAMPLE, mostRecords));
+RecordStats records(String scope, Span span) {
+  RecordStats all = records(scope, span, "LIMIT " + (mostRecords + 1), RecordStats.Accuracy.EXACT);
+  return all.count() <= mostRecords ? all : records(scope, span, "ORDER BY scope DESC, route DESC, msg_key DESC LIMIT " + Math.min(SAMPLE, mostRecords), RecordStats.Accuracy.AT_LEAST);
+}
+
+private RecordStats records(String scope, Span span, String which, RecordStats.Accuracy accuracy) {
+  long now = now();
+  String rows = "(SELECT done_at, keep_ms FROM %sinbox WHERE scope = ? %s) chosen".formatted(prefix, which);
     String bar =
         "CASE WHEN done_at <= %s THEN %s ELSE (%s - done_at) %s %s END"
             .formatted(
@@ -148,7 +143,7 @@ final class SqlStats {
             .max(Long::compare)
             .map(newest -> Duration.ofMillis(Math.max(0, now - newest))),
         LongStream.of(flow).limit(span.bars()).boxed().toList(),
-        whole ? RecordStats.Accuracy.EXACT : RecordStats.Accuracy.AT_LEAST);
+        accuracy);
   }
 
   List<Stub> stubs(String queue, boolean dead, long afterId) {
