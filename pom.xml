@@ -39,6 +39,7 @@
     <module>examples/spring-mybatis</module>
     <module>test-servers</module>
     <module>benchmarks</module>
+    <module>torture</module>
   </modules>
 
   <properties>

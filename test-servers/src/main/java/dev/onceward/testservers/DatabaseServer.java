@@ -1,5 +1,6 @@
 package dev.onceward.testservers;
 
+import java.nio.file.Path;
 import java.util.concurrent.atomic.AtomicInteger;
 
 /** One private database server. */
@@ -26,6 +27,11 @@ public abstract class DatabaseServer implements AutoCloseable {
 
   /** Returns the process, to stop, kill or restart. SQLite has none. */
   public abstract ServerProcess process();
+
+  /** Returns the folder that holds all its files. */
+  public final Path dir() {
+    return workspace.dir();
+  }
 
   abstract String url(int port, String database, String user);
 

@@ -17,41 +17,56 @@ public final class KafkaServer implements BrokerServer {
   private final String saslAddress = Loopback.HOST + ":" + Loopback.freePort();
   private final ServerProcess process;
 
-  private KafkaServer() {
-    Workspace workspace = Workspace.create("kafka");
+  /** Starts one of your own. */
+  public KafkaServer() {
+    process =
+        start(
+            Workspace.create("kafka"),
+"""
+node.id=1
+controller.quorum.voters=1@%3$s
+listeners=PLAINTEXT://%1$s,SASL_PLAINTEXT://%2$s,CONTROLLER://%3$s
+advertised.listeners=PLAINTEXT://%1$s,SASL_PLAINTEXT://%2$s
+listener.security.protocol.map=PLAINTEXT:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT
+sasl.enabled.mechanisms=PLAIN
+listener.name.sasl_plaintext.plain.sasl.jaas.config=\
+org.apache.kafka.common.security.plain.PlainLoginModule required user_%4$s="%5$s";
+offsets.topic.replication.factor=1
+"""
+                .formatted(
+                    address,
+                    saslAddress,
+                    Loopback.HOST + ":" + Loopback.freePort(),
+                    USER,
+                    PASSWORD));
+  }
+
+  /** Starts a node with {@code settings} and those that all have. */
+  static ServerProcess start(Workspace workspace, String settings) {
     workspace.write(
         "server.properties",
-        """
-        process.roles=broker,controller
-        node.id=1
-        controller.quorum.voters=1@%3$s
-        controller.listener.names=CONTROLLER
-        listeners=PLAINTEXT://%1$s,SASL_PLAINTEXT://%2$s,CONTROLLER://%3$s
-        advertised.listeners=PLAINTEXT://%1$s,SASL_PLAINTEXT://%2$s
-        listener.security.protocol.map=PLAINTEXT:PLAINTEXT,SASL_PLAINTEXT:SASL_PLAINTEXT,CONTROLLER:PLAINTEXT
-        sasl.enabled.mechanisms=PLAIN
-        listener.name.sasl_plaintext.plain.sasl.jaas.config=\
-        org.apache.kafka.common.security.plain.PlainLoginModule required user_%4$s="%5$s";
-        log.dirs=data
-        num.partitions=2
-        num.network.threads=1
-        log.cleaner.dedupe.buffer.size=2097152
-        offsets.topic.replication.factor=1
-        offsets.topic.num.partitions=1
-        transaction.state.log.replication.factor=1
-        transaction.state.log.min.isr=1
-        transaction.state.log.num.partitions=1
-        transaction.abort.timed.out.transaction.cleanup.interval.ms=200
-        share.coordinator.state.topic.replication.factor=1
-        share.coordinator.state.topic.min.isr=1
-        group.initial.rebalance.delay.ms=0
-        group.min.session.timeout.ms=1000
-        group.consumer.min.heartbeat.interval.ms=200
-        group.consumer.heartbeat.interval.ms=200
-        broker.heartbeat.interval.ms=500
-        """
-            .formatted(
-                address, saslAddress, Loopback.HOST + ":" + Loopback.freePort(), USER, PASSWORD));
+        settings
+            +
+"""
+process.roles=broker,controller
+controller.listener.names=CONTROLLER
+log.dirs=data
+num.partitions=2
+num.network.threads=1
+log.cleaner.dedupe.buffer.size=2097152
+offsets.topic.num.partitions=1
+transaction.state.log.replication.factor=1
+transaction.state.log.min.isr=1
+transaction.state.log.num.partitions=1
+transaction.abort.timed.out.transaction.cleanup.interval.ms=200
+share.coordinator.state.topic.replication.factor=1
+share.coordinator.state.topic.min.isr=1
+group.initial.rebalance.delay.ms=0
+group.min.session.timeout.ms=1000
+group.consumer.min.heartbeat.interval.ms=200
+group.consumer.heartbeat.interval.ms=200
+broker.heartbeat.interval.ms=500
+""");
     String jars = JvmServers.classpath("kafka");
     EmptyData.make(
         workspace,
@@ -68,12 +83,11 @@ public final class KafkaServer implements BrokerServer {
         List.of(
             "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
             "-Dorg.slf4j.simpleLogger.log.kafka.server.KafkaRaftServer=info");
-    process =
-        new ServerProcess(
-            workspace,
-            JvmServers.command(jars, quiet, "kafka.Kafka", "server.properties"),
-            "Kafka Server started",
-            "TERM");
+    return new ServerProcess(
+        workspace,
+        JvmServers.command(jars, quiet, "kafka.Kafka", "server.properties"),
+        "Kafka Server started",
+        "TERM");
   }
 
   /** Returns this JVM's server, which is started on first use. */

@@ -50,6 +50,11 @@ public final class RedisServer implements AutoCloseable {
     return new RedisServer("redis-server", false, settings);
   }
 
+  /** Starts a Valkey of your own. */
+  public static RedisServer startValkey() {
+    return new RedisServer("valkey-server", false);
+  }
+
   /** Starts a Sentinel that alone decides when this server, as {@code name}, is replaced. */
   public RedisServer watchedAs(String name) {
     return new RedisServer(

@@ -1,0 +1,4 @@
+@NullMarked
+package dev.onceward.jdbc;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,90 @@
+package dev.onceward.torture;
+
+import dev.onceward.testservers.BrokerServer;
+import dev.onceward.testservers.KafkaCluster;
+import dev.onceward.testservers.KafkaServer;
+import dev.onceward.testservers.NatsServer;
+import dev.onceward.testservers.Patience;
+import dev.onceward.testservers.PulsarServer;
+import dev.onceward.testservers.RabbitServer;
+import dev.onceward.testservers.RocketServer;
+import dev.onceward.testservers.ServerProcess;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.function.Predicate;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.TopicPartitionInfo;
+import org.jspecify.annotations.Nullable;
+
+/** A round's broker: one node, or Kafka's three. */
+final class Brokers implements AutoCloseable {
+  final String address;
+
+  private final @Nullable KafkaCluster cluster;
+  private final @Nullable BrokerServer single;
+
+  Brokers(Broker kind) throws Exception {
+    single =
+        switch (kind) {
+          case KAFKA -> new KafkaServer();
+          case KAFKA_CLUSTER -> null;
+          case RABBITMQ -> RabbitServer.shared();
+          case ROCKETMQ -> RocketServer.shared();
+          case PULSAR -> PulsarServer.shared();
+          case NATS -> NatsServer.shared();
+        };
+    cluster = single == null ? new KafkaCluster() : null;
+    address = single != null ? single.address() : Objects.requireNonNull(cluster).address();
+  }
+
+  /** Kills the broker, or the leader of a partition, and starts it again. */
+  void restart(int partition) {
+    if (single != null) {
+      single.process().kill();
+      single.restart();
+      return;
+    }
+    try (Admin admin =
+        Admin.create(
+            Map.of(
+                "bootstrap.servers",
+                address,
+                "request.timeout.ms",
+                2000,
+                "default.api.timeout.ms",
+                3000))) {
+      int leader = await(admin, partition, state -> state.isr().size() == 3).leader().id();
+      ServerProcess node = Objects.requireNonNull(cluster).node(leader);
+      node.kill();
+      await(admin, partition, state -> state.leader().id() != leader);
+      node.restart();
+    }
+  }
+
+  @Override
+  public void close() {
+    if (single != null) {
+      single.process().kill();
+    } else {
+      Objects.requireNonNull(cluster).close();
+    }
+  }
+
+  private static TopicPartitionInfo await(
+      Admin admin, int partition, Predicate<TopicPartitionInfo> test) {
+    return Patience.patiently()
+        .ignoreExceptions()
+        .until(
+            () ->
+                Objects.requireNonNull(
+                        admin
+                            .describeTopics(List.of(Broker.TOPIC))
+                            .allTopicNames()
+                            .get()
+                            .get(Broker.TOPIC))
+                    .partitions()
+                    .get(partition),
+            state -> state.leader() != null && !state.leader().isEmpty() && test.test(state));
+  }
+}

@@ -1,0 +1,202 @@
+package dev.onceward.torture;
+
+import dev.onceward.testservers.TcpProxy;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.function.LongSupplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/**
+ * Deals faults from a shuffled deck. Each is aimed at work in flight, and counts only if it struck.
+ */
+final class Faults {
+  enum Kind {
+    KILL_CONSUMER_BEFORE_WORK,
+    KILL_CONSUMER_AFTER_WORK,
+    KILL_RELAY,
+    KILL_PRODUCER,
+    FREEZE_CONSUMER,
+    FREEZE_RELAY,
+    KILL_BROKER,
+    KILL_STORE,
+    CUT_BEFORE_COMMIT,
+    CUT_AFTER_COMMIT,
+    CUT_ALL_CONNECTIONS,
+    FILL_DISK
+  }
+
+  private static final Duration AIM = Duration.ofSeconds(6);
+
+  /** Once one subject is in the trap, the others get this long to follow. */
+  private static final Duration STRAGGLERS = Duration.ofMillis(1500);
+
+  private static final Duration FREEZE = Node.LEASE.multipliedBy(2).minusMillis(500);
+
+  private final Round round;
+  private final Plan plan;
+  private final Stage stage;
+  private final Random random;
+  private final Deque<Kind> deck = new ArrayDeque<>();
+  private boolean dealt;
+  private int holds;
+
+  Faults(Round round, Plan plan, Stage stage, Random random) {
+    this.round = round;
+    this.plan = plan;
+    this.stage = stage;
+    this.random = random;
+  }
+
+  /** Tries the next fault, heals it, and returns it if it struck. */
+  Optional<Kind> next() {
+    if (deck.isEmpty()) {
+      shuffle();
+    }
+    Kind kind = deck.pop();
+    boolean struck =
+        switch (kind) {
+          case KILL_CONSUMER_BEFORE_WORK -> kill(Node.Role.CONSUMER, Trap.Point.BEFORE);
+          case KILL_CONSUMER_AFTER_WORK -> kill(Node.Role.CONSUMER, Trap.Point.AFTER);
+          case KILL_RELAY -> kill(Node.Role.RELAY, anyPoint());
+          case KILL_PRODUCER -> kill(Node.Role.PRODUCER, anyPoint());
+          case FREEZE_CONSUMER -> freeze(Node.Role.CONSUMER);
+          case FREEZE_RELAY -> freeze(Node.Role.RELAY);
+          case KILL_BROKER -> inFlow(() -> stage.brokers.restart(random.nextInt(2)));
+          case KILL_STORE -> inFlow(stage::restartStore);
+          case CUT_BEFORE_COMMIT -> cut(TcpProxy.Moment.BEFORE);
+          case CUT_AFTER_COMMIT -> cut(TcpProxy.Moment.AFTER);
+          case CUT_ALL_CONNECTIONS -> inFlow(this::cutAll);
+          case FILL_DISK -> fillDisk(stage.disk.orElseThrow());
+        };
+    return struck ? Optional.of(kind) : Optional.empty();
+  }
+
+  /** The first deck has each kind once. Later ones have more cuts, which heal quickly. */
+  private void shuffle() {
+    List<Kind> kinds = new ArrayList<>(List.of(Kind.values()));
+    for (int i = 0; dealt && i < 5; i++) {
+      kinds.addAll(List.of(Kind.CUT_BEFORE_COMMIT, Kind.CUT_AFTER_COMMIT));
+    }
+    kinds.removeIf(
+        kind ->
+            (kind == Kind.FILL_DISK && !plan.smallDisk())
+                || (!stage.hasSqlServer()
+                    && (kind == Kind.KILL_STORE || kind.name().startsWith("CUT"))));
+    Collections.shuffle(kinds, random);
+    deck.addAll(kinds);
+    dealt = true;
+  }
+
+  private boolean kill(Node.Role role, Trap.Point point) {
+    Optional<Child> victim = trap(role, point);
+    victim.ifPresent(Child::killAndStartAgain);
+    if (victim.isPresent() && role == Node.Role.CONSUMER && plan.broker() == Broker.ROCKETMQ) {
+      stage.brokers.restart(0); // It would keep the dead consumer's queues locked for a minute.
+    }
+    return victim.isPresent();
+  }
+
+  private boolean freeze(Node.Role role) {
+    Optional<Child> victim = trap(role, Trap.Point.BEFORE);
+    victim.ifPresent(
+        child -> {
+          child.process().freeze();
+          child.process().send("release");
+          Node.pause(FREEZE);
+          child.process().resume();
+        });
+    return victim.isPresent();
+  }
+
+  /** Stops the role's work at a point, and returns the process that holds the most of it there. */
+  private Optional<Child> trap(Node.Role role, Trap.Point point) {
+    List<Child> children = new ArrayList<>(round.children(role));
+    Collections.shuffle(children, random);
+    String held = "held " + ++holds + " ";
+    children.forEach(child -> child.process().send("hold " + point + " " + holds));
+    round.flow();
+    if (round.within(AIM, () -> children.stream().anyMatch(child -> child.count(held) > 0))
+        && role == Node.Role.CONSUMER) {
+      round.within(
+          STRAGGLERS,
+          () -> children.stream().anyMatch(child -> child.count(held) >= plan.subjects().size()));
+    }
+    Optional<Child> victim =
+        children.stream()
+            .filter(child -> child.count(held) > 0)
+            .max(Comparator.comparingLong(child -> child.count(held)));
+    children.stream()
+        .filter(child -> !victim.equals(Optional.of(child)))
+        .forEach(child -> child.process().send("release"));
+    return victim;
+  }
+
+  /** Strikes a moment after work was seen to start. */
+  private boolean inFlow(Runnable fault) {
+    Optional<Child> atWork =
+        trap(random.nextBoolean() ? Node.Role.RELAY : Node.Role.CONSUMER, Trap.Point.BEFORE);
+    if (atWork.isPresent()) {
+      atWork.get().process().send("release");
+      Node.pause(Duration.ofMillis(random.nextInt(20)));
+      fault.run();
+    }
+    return atWork.isPresent();
+  }
+
+  /** Cuts each database's next COMMIT. H2 does not send that word, and Redis has none. */
+  private boolean cut(TcpProxy.Moment moment) {
+    List<TcpProxy> proxies = stage.proxies();
+    List<Integer> before = proxies.stream().map(TcpProxy::cuts).toList();
+    for (int i = 0; i < proxies.size(); i++) {
+      if (plan.store() == Store.H2 || i == proxies.size() - 1) {
+        proxies.get(i).cutAtNextRequest(moment);
+      } else {
+        proxies.get(i).cutAtCommit(moment);
+      }
+    }
+    round.flow();
+    // The first proxy is the senders'.
+    LongSupplier cuts =
+        () ->
+            IntStream.range(1, proxies.size())
+                .filter(i -> proxies.get(i).cuts() > before.get(i))
+                .count();
+    return round.within(AIM, () -> cuts.getAsLong() >= plan.subjects().size())
+        || cuts.getAsLong() > 0;
+  }
+
+  private void cutAll() {
+    stage.proxies().forEach(TcpProxy::down);
+    Node.pause(Duration.ofMillis(300));
+    stage.proxies().forEach(TcpProxy::up);
+  }
+
+  private boolean fillDisk(SmallDisk disk) {
+    LongSupplier refusals =
+        () ->
+            Stream.of(Node.Role.values())
+                .flatMap(role -> round.children(role).stream())
+                .mapToLong(child -> child.count(Node.FAILED))
+                .sum();
+    disk.fill();
+    long before = refusals.getAsLong();
+    round.flow();
+    boolean struck = round.within(AIM, () -> refusals.getAsLong() > before);
+    Node.pause(Duration.ofSeconds(1));
+    disk.free();
+    stage.restartStore(); // A server may shut itself down when its log has no room.
+    return struck;
+  }
+
+  private Trap.Point anyPoint() {
+    return random.nextBoolean() ? Trap.Point.BEFORE : Trap.Point.AFTER;
+  }
+}

@@ -1,0 +1,127 @@
+package dev.onceward.torture;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.onceward.DurableQueue;
+import dev.onceward.Envelope;
+import dev.onceward.Keys;
+import dev.onceward.LeaseStore;
+import dev.onceward.LeasedInbox;
+import dev.onceward.Processor;
+import dev.onceward.internal.Deadline;
+import dev.onceward.internal.queue.StoreQueue;
+import dev.onceward.jdbc.JdbcInbox;
+import dev.onceward.jdbc.JdbcLeaseStore;
+import dev.onceward.jdbc.JdbcQueue;
+import dev.onceward.redis.RedisStore;
+import java.io.FileOutputStream;
+import java.io.IOException;
+import java.io.PrintStream;
+import java.time.Duration;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+import javax.sql.DataSource;
+
+/** Onceward's subjects: an ordered processor over the atomic or the leased inbox. */
+final class Ours implements Node.Task {
+  private final Node node;
+  private final Subject subject;
+  private final Set<String> refused = ConcurrentHashMap.newKeySet();
+  private Deadline nextReport = Deadline.after(Duration.ZERO);
+  private long reached;
+
+  Ours(Node node, Subject subject) {
+    this.node = node;
+    this.subject = subject;
+  }
+
+  @Override
+  public void run(Runnable ready) throws IOException {
+    DataSource pool = node.pool(subject.name());
+    RedisStore redis =
+        node.plan.store().isRedis()
+            ? node.persist(
+                () -> RedisStore.builder(node.setting("redis")).timeout(Node.LEASE).build())
+            : null;
+    StoreQueue usual =
+        (StoreQueue)
+            (redis != null ? redis.queue() : node.persist(() -> JdbcQueue.builder(pool).build()));
+    String name = subject.toString();
+    DurableQueue queue = new StoreQueue(usual.parked(name).store(), Node.LEASE);
+    UnaryOperator<Processor.Builder> handling =
+        subject == Subject.ONCEWARD_ATOMIC
+            ? atomic(pool)
+            : leased(
+                redis != null ? redis : node.persist(() -> JdbcLeaseStore.builder(pool).build()));
+    node.process(
+        () ->
+            handling.apply(
+                Processor.builder(name, node.plan.broker().source(node.setting("address"), subject))
+                    .key(Keys.messageId())
+                    .parkIn(queue)
+                    .batchSize(200)),
+        queue.deadLetters(name),
+        ready);
+  }
+
+  private UnaryOperator<Processor.Builder> atomic(DataSource pool) {
+    JdbcInbox inbox =
+        node.persist(
+            () -> JdbcInbox.builder(pool, "transfers").maxWait(Duration.ofSeconds(1)).build());
+    return processor ->
+        processor
+            .batch(
+                inbox,
+                (db, fresh) -> {
+                  node.trap.pass(Trap.Point.BEFORE);
+                  Books.book(db, fresh.stream().map(this::accept).toList());
+                })
+            .listener(whenApplied(message -> node.trap.pass(Trap.Point.AFTER)));
+  }
+
+  private UnaryOperator<Processor.Builder> leased(LeaseStore store) throws IOException {
+    LeasedInbox inbox =
+        node.persist(() -> LeasedInbox.builder(store, "transfers").lease(Node.LEASE).build());
+    // Each line is one append, so the file has those of all processes whole, and in their order.
+    PrintStream ledger =
+        new PrintStream(new FileOutputStream(node.setting("ledger"), true), false, UTF_8);
+    Consumer<String> write = line -> ledger.writeBytes((line + "\n").getBytes(UTF_8));
+    return processor ->
+        processor
+            .each(
+                inbox,
+                (lease, message) -> {
+                  node.trap.pass(Trap.Point.BEFORE);
+                  write.accept("run " + accept(message).id() + " " + lease.token());
+                  node.trap.pass(Trap.Point.AFTER);
+                })
+            .listener(whenApplied(message -> write.accept("done " + message.id().orElseThrow())));
+  }
+
+  /**
+   * Refuses one transfer in a thousand at its first try here, so that parking is under faults too.
+   */
+  private Transfer accept(Envelope message) {
+    Transfer transfer = Transfer.of(message);
+    if (transfer.number() % 1000 == 100 && refused.add(transfer.id())) {
+      throw new IllegalStateException("Not yet.");
+    }
+    reached = Math.max(reached, transfer.number());
+    if (nextReport.hasPassed()) {
+      nextReport = Deadline.after(Duration.ofMillis(100));
+      System.out.println("reached " + subject + " " + reached);
+    }
+    return transfer;
+  }
+
+  private static Processor.Listener whenApplied(Consumer<Envelope> action) {
+    return new Processor.Listener() {
+      @Override
+      public void onApplied(Envelope message) {
+        action.accept(message);
+      }
+    };
+  }
+}

@@ -1,0 +1,22 @@
+package dev.onceward.torture;
+
+import dev.onceward.testservers.Engine;
+
+/** Where a round keeps its records. Beside Redis, the senders and the controls use PostgreSQL. */
+enum Store {
+  POSTGRESQL,
+  MYSQL,
+  MARIADB,
+  SQLITE,
+  H2,
+  REDIS,
+  VALKEY;
+
+  boolean isRedis() {
+    return this == REDIS || this == VALKEY;
+  }
+
+  Engine engine() {
+    return isRedis() ? Engine.POSTGRESQL : Engine.valueOf(name());
+  }
+}
