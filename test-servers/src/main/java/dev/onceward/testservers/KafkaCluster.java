@@ -38,6 +38,7 @@ public final class KafkaCluster implements AutoCloseable {
     workspaces.add(workspace);
     return KafkaServer.start(
         workspace,
+        id,
         """
         node.id=%s
         controller.quorum.voters=0@%s,1@%s,2@%s

@@ -22,6 +22,7 @@ public final class KafkaServer implements BrokerServer {
     process =
         start(
             Workspace.create("kafka"),
+            1,
 """
 node.id=1
 controller.quorum.voters=1@%3$s
@@ -42,9 +43,11 @@ offsets.topic.replication.factor=1
   }
 
   /** Starts a node with {@code settings} and those that all have. */
-  static ServerProcess start(Workspace workspace, String settings) {
+  static ServerProcess start(Workspace workspace, int id, String settings) {
+    // The empty data folder holds the id, and is kept under the command that made it.
+    String file = "node-" + id + ".properties";
     workspace.write(
-        "server.properties",
+        file,
         settings
             +
 """
@@ -78,14 +81,14 @@ broker.heartbeat.interval.ms=500
             "-t",
             "b25jZXdhcmQtdGVzdHMtMQ",
             "-c",
-            "server.properties"));
+            file));
     List<String> quiet =
         List.of(
             "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",
             "-Dorg.slf4j.simpleLogger.log.kafka.server.KafkaRaftServer=info");
     return new ServerProcess(
         workspace,
-        JvmServers.command(jars, quiet, "kafka.Kafka", "server.properties"),
+        JvmServers.command(jars, quiet, "kafka.Kafka", file),
         "Kafka Server started",
         "TERM");
   }
