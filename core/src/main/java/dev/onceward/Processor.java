@@ -3,6 +3,7 @@ package dev.onceward;
 import dev.onceward.internal.Backoff;
 import dev.onceward.internal.Durations;
 import dev.onceward.internal.Text;
+import dev.onceward.internal.loop.CheckpointHandler;
 import dev.onceward.internal.loop.Handler;
 import dev.onceward.internal.loop.InboxHandler;
 import dev.onceward.internal.loop.Loop;
@@ -10,6 +11,8 @@ import dev.onceward.internal.loop.RetryPolicy;
 import dev.onceward.internal.loop.Settings;
 import dev.onceward.internal.loop.SinkHandler;
 import dev.onceward.internal.monitor.Hooks;
+import dev.onceward.internal.offset.CheckpointStore;
+import dev.onceward.internal.offset.Offset;
 import dev.onceward.internal.queue.NamedQueue;
 import dev.onceward.internal.queue.StoreQueue;
 import java.time.Duration;
@@ -157,6 +160,19 @@ public final class Processor implements AutoCloseable {
     }
 
     /**
+     * Handles a Kafka topic's messages as lists, and tells them apart by their offsets alone, in
+     * place of a key rule and an inbox. <b>A redelivery takes no effect, but a producer's resend
+     * does</b>, since it has a new offset. It takes one worker.
+     */
+    public <C> Builder batchByOffsetOnly(
+        Checkpoints<C> checkpoints, MessageEffect<C, List<Envelope>> handler) {
+      if (!(checkpoints instanceof CheckpointStore<C> store)) {
+        throw new IllegalArgumentException("The checkpoints must be ones that Onceward made.");
+      }
+      return handler(new CheckpointHandler<>(store, handler));
+    }
+
+    /**
      * Sends each message to {@code sink}, in place of a handler. There is no inbox, so this is at
      * least once: a message keeps its id, or gets its key as one, and the receiver drops resends.
      * To forward only fresh messages, send them to an outbox from a handler.
@@ -244,6 +260,15 @@ public final class Processor implements AutoCloseable {
 
     /** Returns the processor, not yet running. */
     public Processor build() {
+      KeyRule keyRule = this.keyRule;
+      if (handler instanceof CheckpointHandler<?> byOffset) {
+        if (keyRule != null || workers > 1) {
+          throw new IllegalStateException(
+              "batchByOffsetOnly takes no key rule and one worker. To drop resends by a key, use an inbox.");
+        }
+        byOffset.steer(source);
+        keyRule = Offset.KEY_RULE;
+      }
       if (keyRule == null) {
         throw new IllegalStateException("The processor needs a key rule: call key(...).");
       }
@@ -271,7 +296,8 @@ public final class Processor implements AutoCloseable {
 
     private Builder handler(Handler chosen) {
       if (handler != null) {
-        throw new IllegalStateException("A processor takes only one of each, batch and forwardTo.");
+        throw new IllegalStateException(
+            "A processor takes only one of each, batch, batchByOffsetOnly and forwardTo.");
       }
       handler = chosen;
       return this;

@@ -32,7 +32,7 @@ final class Books {
     db.execute(
         "CREATE TABLE effects (seq "
             + serial
-            + " PRIMARY KEY, id VARCHAR(36) NOT NULL, n BIGINT NOT NULL)",
+            + " PRIMARY KEY, id VARCHAR(36) NOT NULL, place VARCHAR(200) NOT NULL)",
         "CREATE TABLE balances (account BIGINT PRIMARY KEY, cents BIGINT NOT NULL)",
         "CREATE TABLE seen (id VARCHAR(36) NOT NULL)",
         "CREATE INDEX seen_id ON seen (id)",
@@ -42,7 +42,8 @@ final class Books {
   }
 
   static void book(Connection db, List<Transfer> transfers) throws SQLException {
-    insert(db, "effects (id, n)", transfers, transfer -> List.of(transfer.id(), transfer.number()));
+    insert(
+        db, "effects (id, place)", transfers, transfer -> List.of(transfer.id(), transfer.place()));
     Map<Long, Long> changes = new TreeMap<>();
     for (Transfer transfer : transfers) {
       changes.merge(transfer.payer(), -transfer.cents(), Long::sum);

@@ -2,14 +2,17 @@ package dev.onceward.torture;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.onceward.Checkpoints;
 import dev.onceward.DurableQueue;
 import dev.onceward.Envelope;
 import dev.onceward.Keys;
 import dev.onceward.LeaseStore;
 import dev.onceward.LeasedInbox;
+import dev.onceward.MessageEffect;
 import dev.onceward.Processor;
 import dev.onceward.internal.Deadline;
 import dev.onceward.internal.queue.StoreQueue;
+import dev.onceward.jdbc.JdbcCheckpoints;
 import dev.onceward.jdbc.JdbcInbox;
 import dev.onceward.jdbc.JdbcLeaseStore;
 import dev.onceward.jdbc.JdbcQueue;
@@ -17,14 +20,18 @@ import dev.onceward.redis.RedisStore;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
+import java.sql.Connection;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 import javax.sql.DataSource;
 
-/** Onceward's subjects: an ordered processor over the atomic or the leased inbox. */
+/**
+ * Onceward's subjects: an ordered processor over the atomic inbox, the leased one, or checkpoints.
+ */
 final class Ours implements Node.Task {
   private final Node node;
   private final Subject subject;
@@ -51,7 +58,7 @@ final class Ours implements Node.Task {
     String name = subject.toString();
     DurableQueue queue = new StoreQueue(usual.parked(name).store(), Node.LEASE);
     UnaryOperator<Processor.Builder> handling =
-        subject == Subject.ONCEWARD_ATOMIC
+        subject != Subject.ONCEWARD_LEASED
             ? atomic(pool)
             : leased(
                 redis != null ? redis : node.persist(() -> JdbcLeaseStore.builder(pool).build()));
@@ -59,7 +66,6 @@ final class Ours implements Node.Task {
         () ->
             handling.apply(
                 Processor.builder(name, node.plan.broker().source(node.setting("address"), subject))
-                    .key(Keys.messageId())
                     .parkIn(queue)
                     .batchSize(200)),
         queue.deadLetters(name),
@@ -67,18 +73,21 @@ final class Ours implements Node.Task {
   }
 
   private UnaryOperator<Processor.Builder> atomic(DataSource pool) {
+    MessageEffect<Connection, List<Envelope>> book =
+        (db, fresh) -> {
+          node.trap.pass(Trap.Point.BEFORE);
+          Books.book(db, fresh.stream().map(this::accept).toList());
+        };
+    Processor.Listener committed = whenApplied(message -> node.trap.pass(Trap.Point.AFTER));
+    if (subject == Subject.ONCEWARD_CHECKPOINT) {
+      Checkpoints<Connection> checkpoints =
+          node.persist(() -> JdbcCheckpoints.builder(pool, "transfers").build());
+      return processor -> processor.batchByOffsetOnly(checkpoints, book).listener(committed);
+    }
     JdbcInbox inbox =
         node.persist(
             () -> JdbcInbox.builder(pool, "transfers").maxWait(Duration.ofSeconds(1)).build());
-    return processor ->
-        processor
-            .batch(
-                inbox,
-                (db, fresh) -> {
-                  node.trap.pass(Trap.Point.BEFORE);
-                  Books.book(db, fresh.stream().map(this::accept).toList());
-                })
-            .listener(whenApplied(message -> node.trap.pass(Trap.Point.AFTER)));
+    return processor -> processor.key(Keys.messageId()).batch(inbox, book).listener(committed);
   }
 
   private UnaryOperator<Processor.Builder> leased(LeaseStore store) throws IOException {
@@ -90,6 +99,7 @@ final class Ours implements Node.Task {
     Consumer<String> write = line -> ledger.writeBytes((line + "\n").getBytes(UTF_8));
     return processor ->
         processor
+            .key(Keys.messageId())
             .each(
                 inbox,
                 (lease, message) -> {

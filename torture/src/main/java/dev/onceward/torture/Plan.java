@@ -17,10 +17,17 @@ record Plan(Broker broker, Store store, int messages, int faults, boolean smallD
     }
   }
 
-  /** Redis has no atomic inbox. */
+  /** Redis has only leases, and only Kafka has offsets. */
   List<Subject> subjects() {
     return Stream.of(Subject.values())
-        .filter(subject -> subject != Subject.ONCEWARD_ATOMIC || !store.isRedis())
+        .filter(
+            subject ->
+                subject.isControl() || subject == Subject.ONCEWARD_LEASED || !store.isRedis())
+        .filter(
+            subject ->
+                subject != Subject.ONCEWARD_CHECKPOINT
+                    || broker == Broker.KAFKA
+                    || broker == Broker.KAFKA_CLUSTER)
         .toList();
   }
 

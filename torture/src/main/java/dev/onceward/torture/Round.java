@@ -75,7 +75,8 @@ final class Round implements AutoCloseable {
               faults,
               subject == Subject.ONCEWARD_LEASED
                   ? checker.ofLedger(stage.ledger)
-                  : checker.ofDatabase(stage.database(subject).url())));
+                  : checker.ofDatabase(
+                      stage.database(subject).url(), subject == Subject.ONCEWARD_CHECKPOINT)));
     }
     return scores;
   }

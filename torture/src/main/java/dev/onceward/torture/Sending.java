@@ -98,7 +98,8 @@ final class Sending {
                           n,
                           random.nextInt(Transfer.ACCOUNTS),
                           random.nextInt(Transfer.ACCOUNTS),
-                          1L + random.nextInt(10_000)))
+                          1L + random.nextInt(10_000),
+                          ""))
               .toList();
       db.setAutoCommit(false);
       Books.insert(

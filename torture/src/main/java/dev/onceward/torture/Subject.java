@@ -4,6 +4,7 @@ package dev.onceward.torture;
 enum Subject {
   ONCEWARD_ATOMIC,
   ONCEWARD_LEASED,
+  ONCEWARD_CHECKPOINT,
   NO_DEDUP,
   SETNX_FIRST,
   CHECK_THEN_INSERT;

@@ -4,12 +4,18 @@ import dev.onceward.Envelope;
 import java.util.stream.Stream;
 
 /** One message. Its payer is its order key, and the numbers rise in the order of the commits. */
-record Transfer(String id, long number, long payer, long payee, long cents) {
+record Transfer(String id, long number, long payer, long payee, long cents, String place) {
   static final int ACCOUNTS = 100;
 
   static Transfer of(Envelope message) {
     long[] values = Stream.of(message.text().split(" ", -1)).mapToLong(Long::parseLong).toArray();
-    return new Transfer(message.id().orElseThrow(), values[0], values[1], values[2], values[3]);
+    return new Transfer(
+        message.id().orElseThrow(),
+        values[0],
+        values[1],
+        values[2],
+        values[3],
+        message.position().orElse(""));
   }
 
   Envelope envelope() {

@@ -47,19 +47,30 @@ final class Claim {
   private final Set<Taken> unsettled = new LinkedHashSet<>();
   private long taken;
   private long next = NONE;
+  private long afterLastMessage = NONE;
   private long committed = NONE;
   private volatile boolean revoked;
 
   Taken take(long offset, Envelope envelope) {
     Taken delivery = new Taken(envelope, offset);
     unsettled.add(delivery);
-    next = offset + 1;
+    startAt(offset + 1);
     return delivery;
   }
 
   /** Notes where reading goes on. Aborted records and transactions' markers use up offsets too. */
   void advanceTo(long offset) {
     next = offset;
+  }
+
+  void startAt(long offset) {
+    next = offset;
+    afterLastMessage = offset;
+  }
+
+  /** Returns the offset from which there has been no message. */
+  long afterLastMessage() {
+    return afterLastMessage;
   }
 
   /** Returns the end of the settled prefix, unless that is committed. */

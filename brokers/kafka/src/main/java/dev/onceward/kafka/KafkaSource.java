@@ -5,6 +5,7 @@ import dev.onceward.Source;
 import dev.onceward.UnavailableException;
 import dev.onceward.internal.Deadline;
 import dev.onceward.internal.broker.Failures;
+import dev.onceward.internal.offset.Resumable;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -21,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * <p>It reads only committed transactions, and commits each partition up to its first message that
  * is not acknowledged. It keeps order per record key. Like every source, it is for one thread.
  */
-public final class KafkaSource implements Source {
+public final class KafkaSource implements Source, Resumable {
   /** How soon an idle source notices an outage, or that its topic is gone. */
   private static final Duration CHECK_INTERVAL = Duration.ofSeconds(1);
 
@@ -32,6 +33,7 @@ public final class KafkaSource implements Source {
   private final boolean creates;
   private boolean commits = true;
   private boolean closed;
+  private Resumable.@Nullable Starts checkpoints;
   private @Nullable Cluster cluster;
   private @Nullable Topic topic;
   private @Nullable Member member;
@@ -58,6 +60,12 @@ public final class KafkaSource implements Source {
     return new Builder(address, topic, group);
   }
 
+  /** Not API: {@link dev.onceward.Processor.Builder#batchByOffsetOnly} calls it. */
+  @Override
+  public void resumeFrom(Resumable.Starts checkpoints) {
+    this.checkpoints = checkpoints;
+  }
+
   @Override
   public void open(boolean ordered) {
     if (closed || cluster != null) {
@@ -66,6 +74,10 @@ public final class KafkaSource implements Source {
     Deadline deadline = Deadline.after(Failures.CONNECT_TIMEOUT);
     cluster = new Cluster(settings);
     Topic found = cluster.topic(name, creates, deadline);
+    if (checkpoints != null && !found.hasId()) {
+      throw new IllegalArgumentException(
+          "Checkpoints need the topic ids of Kafka 2.8 or later, to notice a topic that was made again.");
+    }
     if (fromLatest && cluster.committed(group, found, deadline).isEmpty()) {
       starts = cluster.offsets(found, OffsetSpec.latest(), deadline);
       Map<TopicPartition, OffsetAndMetadata> ends = new HashMap<>();
@@ -100,7 +112,7 @@ public final class KafkaSource implements Source {
   /** Returns whether the group has committed every partition to its end, whoever holds it. */
   @Override
   public boolean isCaughtUp() {
-    if (member().hasFetched()) {
+    if (member().hasFetched() || (checkpoints != null && !member().agreesWithTheGroup())) {
       return false;
     }
     Deadline deadline = Deadline.after(Failures.CONNECT_TIMEOUT);
@@ -155,7 +167,7 @@ public final class KafkaSource implements Source {
       throw new IllegalStateException("The source is not open.");
     }
     if (member == null) {
-      member = new Member(settings, group, topic, starts, commits);
+      member = new Member(settings, group, topic, starts, commits, checkpoints);
     }
     return member;
   }

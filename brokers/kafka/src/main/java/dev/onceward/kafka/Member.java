@@ -1,8 +1,9 @@
 package dev.onceward.kafka;
 
 import dev.onceward.Delivery;
-import dev.onceward.Envelope;
 import dev.onceward.internal.Text;
+import dev.onceward.internal.offset.Offset;
+import dev.onceward.internal.offset.Resumable;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -14,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import org.apache.kafka.clients.consumer.CloseOptions;
 import org.apache.kafka.clients.consumer.Consumer;
@@ -42,6 +44,7 @@ final class Member implements AutoCloseable {
   private final Topic topic;
   private final Map<TopicPartition, Long> starts;
   private final boolean commits;
+  private final Resumable.@Nullable Starts checkpoints;
   private final Consumer<byte[], byte[]> consumer;
   private final Map<TopicPartition, Claim> claims = new HashMap<>();
 
@@ -49,6 +52,7 @@ final class Member implements AutoCloseable {
   private final Set<TopicPartition> unplaced = new HashSet<>();
 
   private final Deque<Claim.Taken> fetched = new ArrayDeque<>();
+  private boolean joined;
   private boolean committing;
   private boolean warned;
   private @Nullable Exception forbidden;
@@ -58,17 +62,20 @@ final class Member implements AutoCloseable {
    *
    * @param starts where to start partitions that have no offset, if not at the earliest
    * @param commits false if the offsets are committed in a producer's transactions
+   * @param checkpoints what overrules the group's offsets, in checkpoint mode
    */
   Member(
       ClientSettings settings,
       String group,
       Topic topic,
       Map<TopicPartition, Long> starts,
-      boolean commits) {
+      boolean commits,
+      Resumable.@Nullable Starts checkpoints) {
     this.broker = settings.broker();
     this.topic = topic;
     this.starts = starts;
     this.commits = commits;
+    this.checkpoints = checkpoints;
     consumer =
         Errors.construct(
             settings,
@@ -91,10 +98,23 @@ final class Member implements AutoCloseable {
           consumer.poll(fetched.isEmpty() ? wait : Duration.ZERO);
       for (TopicPartition partition : records.partitions()) {
         Claim claim = Objects.requireNonNull(claims.get(partition));
-        records
-            .records(partition)
-            .forEach(record -> fetched.add(claim.take(record.offset(), envelopeOf(record))));
+        String stream = topic.streamOf(partition.partition());
+        for (ConsumerRecord<byte[], byte[]> record : records.records(partition)) {
+          // After a truncation the client may go back by itself.
+          String position =
+              checkpoints == null
+                  ? topic.positionOf(record.partition(), record.offset())
+                  : new Offset(
+                          stream,
+                          Math.min(claim.afterLastMessage(), record.offset()),
+                          record.offset())
+                      .position();
+          fetched.add(
+              claim.take(
+                  record.offset(), KafkaEnvelopes.builderOf(record).position(position).build()));
+        }
       }
+
       records
           .nextOffsets()
           .forEach(
@@ -109,6 +129,13 @@ final class Member implements AutoCloseable {
 
   boolean hasFetched() {
     return !fetched.isEmpty();
+  }
+
+  /**
+   * Returns whether the group's offsets are where this member is, which a checkpoint can set back.
+   */
+  boolean agreesWithTheGroup() {
+    return joined && unplaced.isEmpty() && uncommitted().isEmpty();
   }
 
   List<Delivery> take(int max, long maxBytes) {
@@ -204,22 +231,24 @@ final class Member implements AutoCloseable {
     for (TopicPartition partition : unplaced) {
       OffsetAndMetadata offset = committed.get(partition);
       Long start = starts.get(partition);
-      if (offset != null && topic.owns(offset)) {
+      boolean counts = offset != null && topic.owns(offset);
+      if (checkpoints != null) {
+        OptionalLong mark =
+            offset != null && counts
+                ? OptionalLong.of(offset.offset())
+                : start != null ? OptionalLong.of(start) : OptionalLong.empty();
+        start = checkpoints.startOf(topic.streamOf(partition.partition()), mark);
+      }
+      if (counts && checkpoints == null) {
         consumer.seek(partition, offset);
       } else if (start != null) {
         consumer.seek(partition, start);
-        Objects.requireNonNull(claims.get(partition)).advanceTo(start);
+        Objects.requireNonNull(claims.get(partition)).startAt(start);
       } else {
         consumer.seekToBeginning(List.of(partition));
       }
     }
     unplaced.clear();
-  }
-
-  private Envelope envelopeOf(ConsumerRecord<byte[], byte[]> record) {
-    return KafkaEnvelopes.builderOf(record)
-        .position(topic.positionOf(record.partition(), record.offset()))
-        .build();
   }
 
   private void handOver(Collection<TopicPartition> partitions) {
@@ -266,6 +295,7 @@ final class Member implements AutoCloseable {
       drop(partitions);
       partitions.forEach(partition -> claims.put(partition, new Claim()));
       unplaced.addAll(partitions);
+      joined = true;
       consumer.pause(partitions);
     }
 

@@ -15,9 +15,17 @@ record Topic(String name, Uuid id, int partitionCount) {
     return IntStream.range(0, partitionCount).mapToObj(n -> new TopicPartition(name, n)).toList();
   }
 
+  boolean hasId() {
+    return !id.equals(Uuid.ZERO_UUID);
+  }
+
+  String streamOf(int partition) {
+    return id + ":" + partition;
+  }
+
   /** Returns null if the broker has no topic ids, since offsets alone can repeat. */
   @Nullable String positionOf(int partition, long offset) {
-    return id.equals(Uuid.ZERO_UUID) ? null : id + ":" + partition + ":" + offset;
+    return hasId() ? streamOf(partition) + ":" + offset : null;
   }
 
   /** Kafka files a commit under the topic's name, so a late one could land on its successor. */

@@ -43,21 +43,20 @@ public final class InboxHandler extends Handler {
                         () -> handler.run(context, job.envelope))));
   }
 
-  /** A list joins the trace of its message if it has only one. Many have no one trace to join. */
   public static <C> Handler batch(AtomicInbox<C> inbox, MessageEffect<C, List<Envelope>> handler) {
     Objects.requireNonNull(handler, "handler");
     return new InboxHandler(
-        inbox,
-        (jobs, settings) ->
-            inbox.<Job>onceAll(
-                jobs,
-                Job::key,
-                (context, fresh) -> {
-                  List<Envelope> messages = fresh.stream().map(job -> job.envelope).toList();
-                  Map<String, String> headers =
-                      messages.size() == 1 ? messages.get(0).headers() : Map.of();
-                  run(settings, headers, () -> handler.run(context, messages));
-                }));
+        inbox, (jobs, settings) -> inbox.<Job>onceAll(jobs, Job::key, onLists(handler, settings)));
+  }
+
+  /** A list joins the trace of its message if it has only one. Many have no one trace to join. */
+  static <C> MessageEffect<C, List<Job>> onLists(
+      MessageEffect<C, List<Envelope>> handler, Settings settings) {
+    return (context, fresh) -> {
+      List<Envelope> messages = fresh.stream().map(job -> job.envelope).toList();
+      Map<String, String> headers = messages.size() == 1 ? messages.get(0).headers() : Map.of();
+      run(settings, headers, () -> handler.run(context, messages));
+    };
   }
 
   @Override

@@ -17,8 +17,8 @@ import dev.onceward.internal.monitor.Metered;
 import dev.onceward.internal.monitor.MeteredInbox;
 import dev.onceward.internal.monitor.ScopeMeter;
 import dev.onceward.jdbc.internal.Database;
+import dev.onceward.jdbc.internal.Location;
 import dev.onceward.jdbc.internal.Records;
-import dev.onceward.jdbc.internal.Schema;
 import dev.onceward.jdbc.internal.SqlInbox;
 import dev.onceward.jdbc.internal.Sweeper;
 import java.sql.Connection;
@@ -139,16 +139,15 @@ public final class JdbcInbox extends Metered implements AtomicInbox<Connection> 
 
   /** Sets up a {@link JdbcInbox}. */
   public static final class Builder {
-    private final DataSource dataSource;
+    private final Location location;
     private final String scope;
     private @Nullable Duration retention = Duration.ofDays(7);
     private Duration maxWait = SqlInbox.DEFAULT_MAX_WAIT;
-    private String tablePrefix = JdbcSchema.DEFAULT_PREFIX;
-    private boolean mayCreate = true;
+
     private Hooks hooks = Hooks.NONE;
 
     private Builder(DataSource dataSource, String scope) {
-      this.dataSource = Objects.requireNonNull(dataSource, "dataSource");
+      this.location = new Location(dataSource);
       this.scope = Text.requireName(scope, "The scope");
     }
 
@@ -179,13 +178,13 @@ public final class JdbcInbox extends Metered implements AtomicInbox<Connection> 
 
     /** Sets what the tables' names start with. The default is {@code onceward_}. */
     public Builder tablePrefix(String tablePrefix) {
-      this.tablePrefix = Schema.requirePrefix(tablePrefix);
+      location.prefix(tablePrefix);
       return this;
     }
 
     /** Makes missing tables an error, where by default they are created. See {@link JdbcSchema}. */
     public Builder validateOnly() {
-      this.mayCreate = false;
+      location.validateOnly();
       return this;
     }
 
@@ -203,7 +202,7 @@ public final class JdbcInbox extends Metered implements AtomicInbox<Connection> 
      * it needs no DDL rights.
      */
     public JdbcInbox build() {
-      Database database = Database.open(dataSource, tablePrefix, mayCreate);
+      Database database = location.open();
       Records records = new Records(database, scope, retention);
       records.registerScope();
       return new JdbcInbox(

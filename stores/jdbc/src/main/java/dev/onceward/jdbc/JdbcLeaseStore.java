@@ -2,9 +2,8 @@ package dev.onceward.jdbc;
 
 import dev.onceward.LeaseStore;
 import dev.onceward.jdbc.internal.Database;
-import dev.onceward.jdbc.internal.Schema;
+import dev.onceward.jdbc.internal.Location;
 import dev.onceward.jdbc.internal.SqlLeases;
-import java.util.Objects;
 import javax.sql.DataSource;
 
 /** Makes a {@link LeaseStore} in an SQL database, for effects that lie outside it. */
@@ -16,28 +15,26 @@ public final class JdbcLeaseStore {
    * can take all of a pool, give it another.
    */
   public static Builder builder(DataSource dataSource) {
-    return new Builder(Objects.requireNonNull(dataSource, "dataSource"));
+    return new Builder(dataSource);
   }
 
   /** Sets up the store. */
   public static final class Builder {
-    private final DataSource dataSource;
-    private String tablePrefix = JdbcSchema.DEFAULT_PREFIX;
-    private boolean mayCreate = true;
+    private final Location location;
 
     private Builder(DataSource dataSource) {
-      this.dataSource = dataSource;
+      this.location = new Location(dataSource);
     }
 
     /** Makes missing tables an error, where by default they are created. See {@link JdbcSchema}. */
     public Builder validateOnly() {
-      this.mayCreate = false;
+      location.validateOnly();
       return this;
     }
 
     /** Sets what the tables' names start with. The default is {@code onceward_}. */
     public Builder tablePrefix(String tablePrefix) {
-      this.tablePrefix = Schema.requirePrefix(tablePrefix);
+      location.prefix(tablePrefix);
       return this;
     }
 
@@ -45,7 +42,7 @@ public final class JdbcLeaseStore {
      * Connects, and makes the tables if they are missing. Each inbox on it sweeps its own scope.
      */
     public LeaseStore build() {
-      Database database = Database.open(dataSource, tablePrefix, mayCreate);
+      Database database = location.open();
       return (scope, terms) -> SqlLeases.open(database, scope, terms);
     }
   }

@@ -18,12 +18,11 @@ import dev.onceward.internal.queue.NewEntry;
 import dev.onceward.internal.queue.StoreQueue;
 import dev.onceward.jdbc.internal.AfterCommit;
 import dev.onceward.jdbc.internal.Database;
-import dev.onceward.jdbc.internal.Schema;
+import dev.onceward.jdbc.internal.Location;
 import dev.onceward.jdbc.internal.SqlQueueStore;
 import java.sql.Connection;
 import java.time.Duration;
 import java.util.List;
-import java.util.Objects;
 import javax.sql.DataSource;
 
 /**
@@ -137,16 +136,15 @@ public final class JdbcOutbox {
 
   /** Sets up a {@link JdbcOutbox}. */
   public static final class Builder {
-    private final DataSource dataSource;
+    private final Location location;
     private final String name;
     private Duration pollInterval = StoreQueue.POLL_INTERVAL;
     private Duration lease = StoreQueue.LEASE;
-    private String tablePrefix = JdbcSchema.DEFAULT_PREFIX;
-    private boolean mayCreate = true;
+
     private Monitor monitor = Instruments.NONE;
 
     private Builder(DataSource dataSource, String name) {
-      this.dataSource = Objects.requireNonNull(dataSource, "dataSource");
+      this.location = new Location(dataSource);
       this.name = Text.requireName(name, "The outbox's name");
       Text.requireName(name + RELAY_SUFFIX, "The outbox's name, with \".relay\" added,");
     }
@@ -168,13 +166,13 @@ public final class JdbcOutbox {
 
     /** Sets what the tables' names start with. The default is {@code onceward_}. */
     public Builder tablePrefix(String tablePrefix) {
-      this.tablePrefix = Schema.requirePrefix(tablePrefix);
+      location.prefix(tablePrefix);
       return this;
     }
 
     /** Makes missing tables an error, where by default they are created. See {@link JdbcSchema}. */
     public Builder validateOnly() {
-      this.mayCreate = false;
+      location.validateOnly();
       return this;
     }
 
@@ -188,7 +186,7 @@ public final class JdbcOutbox {
 
     /** Connects, and makes the tables if they are missing. */
     public JdbcOutbox build() {
-      Database database = Database.open(dataSource, tablePrefix, mayCreate);
+      Database database = location.open();
       return new JdbcOutbox(new SqlQueueStore(database), name, pollInterval, lease, monitor);
     }
   }

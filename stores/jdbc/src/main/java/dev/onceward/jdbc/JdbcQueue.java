@@ -2,10 +2,8 @@ package dev.onceward.jdbc;
 
 import dev.onceward.DurableQueue;
 import dev.onceward.internal.queue.StoreQueue;
-import dev.onceward.jdbc.internal.Database;
-import dev.onceward.jdbc.internal.Schema;
+import dev.onceward.jdbc.internal.Location;
 import dev.onceward.jdbc.internal.SqlQueueStore;
-import java.util.Objects;
 import javax.sql.DataSource;
 
 /** Makes a {@link DurableQueue} in an SQL database. */
@@ -19,29 +17,27 @@ public final class JdbcQueue {
 
   /** Sets up the queue. */
   public static final class Builder {
-    private final DataSource dataSource;
-    private String tablePrefix = JdbcSchema.DEFAULT_PREFIX;
-    private boolean mayCreate = true;
+    private final Location location;
 
     private Builder(DataSource dataSource) {
-      this.dataSource = Objects.requireNonNull(dataSource, "dataSource");
+      this.location = new Location(dataSource);
     }
 
     /** Sets what the tables' names start with. The default is {@code onceward_}. */
     public Builder tablePrefix(String tablePrefix) {
-      this.tablePrefix = Schema.requirePrefix(tablePrefix);
+      location.prefix(tablePrefix);
       return this;
     }
 
     /** Makes missing tables an error, where by default they are created. See {@link JdbcSchema}. */
     public Builder validateOnly() {
-      this.mayCreate = false;
+      location.validateOnly();
       return this;
     }
 
     /** Connects, and makes the tables if they are missing. */
     public DurableQueue build() {
-      return new StoreQueue(new SqlQueueStore(Database.open(dataSource, tablePrefix, mayCreate)));
+      return new StoreQueue(new SqlQueueStore(location.open()));
     }
   }
 }

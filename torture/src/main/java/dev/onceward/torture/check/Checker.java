@@ -8,10 +8,13 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Compares the table {@code sent} with what one subject made of it. */
 public final class Checker {
@@ -33,12 +36,31 @@ public final class Checker {
                 new Sent(row.getLong(2), row.getLong(3), row.getLong(4), row.getLong(5))));
   }
 
-  /** Judges the tables {@code effects} and {@code balances}. */
-  public Findings ofDatabase(String url) throws SQLException {
+  /**
+   * Judges the tables {@code effects} and {@code balances}.
+   *
+   * @param byOffset whether a resend, which has another offset, may take effect again. It is then a
+   *     rerun, and its money counts.
+   */
+  public Findings ofDatabase(String url, boolean byOffset) throws SQLException {
     Tally tally = new Tally();
-    query(url, "SELECT id FROM effects ORDER BY seq", row -> tally.apply(row.getString(1)));
+    Set<String> offsets = new HashSet<>();
+    List<Sent> resent = new ArrayList<>();
+    query(
+        url,
+        "SELECT id, place FROM effects ORDER BY seq",
+        row -> {
+          String id = row.getString(1);
+          if (byOffset
+              && offsets.add(row.getString(2).replaceFirst("^((?:[^:]*:){2}\\d+).*", "$1"))
+              && tally.applied.contains(id)) {
+            resent.add(sent.get(id));
+          } else {
+            tally.apply(id);
+          }
+        });
     Map<Long, Long> differences = new HashMap<>();
-    for (Sent transfer : sent.values()) {
+    for (Sent transfer : Stream.concat(sent.values().stream(), resent.stream()).toList()) {
       differences.merge(transfer.payer, transfer.cents, Long::sum);
       differences.merge(transfer.payee, -transfer.cents, Long::sum);
     }
@@ -46,7 +68,8 @@ public final class Checker {
         url,
         "SELECT account, cents FROM balances",
         row -> differences.merge(row.getLong(1), row.getLong(2), Long::sum));
-    return tally.findings(differences.values().stream().filter(cents -> cents != 0).count(), 0, 0);
+    return tally.findings(
+        differences.values().stream().filter(cents -> cents != 0).count(), resent.size(), 0);
   }
 
   /**

@@ -6,7 +6,8 @@ package dev.onceward.torture.check;
  * @param doubled transfers that took effect more than once
  * @param reordered transfers that first took effect after a later one of their account
  * @param phantom effects of transfers that were rolled back
- * @param reruns leased effects that ran again before their key was recorded, which a crash allows
+ * @param reruns repeats that the subject allows: of a leased effect before its key was recorded, or
+ *     of a resend under checkpoints
  * @param fenced leased effects that the target refused for their stale token
  */
 public record Findings(

@@ -24,7 +24,7 @@ class CheckerTest {
     db.execute(
         "CREATE TABLE sent (id, n, payer, payee, cents)",
         "INSERT INTO sent VALUES ('a', 1, 1, 2, 5), ('b', 2, 1, 2, 7), ('c', 3, 2, 1, 1), ('d', 4, 3, 4, 9)",
-        "CREATE TABLE effects (seq INTEGER PRIMARY KEY, id)",
+        "CREATE TABLE effects (seq INTEGER PRIMARY KEY, id, place)",
         "CREATE TABLE balances (account, cents)",
         "INSERT INTO balances VALUES (1, -11), (2, 11), (3, -9), (4, 9)");
   }
@@ -37,14 +37,22 @@ class CheckerTest {
   @Test
   void eachKindOfWrongEffectIsCounted() throws SQLException {
     db.execute("INSERT INTO effects (id) VALUES ('c'), ('a'), ('d'), ('b')");
-    assertThat(new Checker(db.url()).ofDatabase(db.url()))
+    assertThat(new Checker(db.url()).ofDatabase(db.url(), false))
         .isEqualTo(new Findings(4, 0, 0, 0, 0, 0, 0, 0));
     db.execute(
         "DELETE FROM effects",
         "INSERT INTO effects (id) VALUES ('b'), ('a'), ('c'), ('c'), ('c'), ('x')",
         "UPDATE balances SET cents = 0 WHERE account = 4");
-    assertThat(new Checker(db.url()).ofDatabase(db.url()))
+    assertThat(new Checker(db.url()).ofDatabase(db.url(), false))
         .isEqualTo(new Findings(4, 1, 1, 1, 1, 1, 0, 0));
+  }
+
+  @Test
+  void byOffsetAResendIsARerunAndARedeliveryIsDoubled() throws SQLException {
+    db.execute(
+        "INSERT INTO effects (id, place) VALUES ('a', 't:0:1'), ('b', 't:0:3:2'), ('b', 't:0:3'), ('c', 't:1:1'), ('d', 't:1:2'), ('d', 't:1:3')");
+    assertThat(new Checker(db.url()).ofDatabase(db.url(), true))
+        .isEqualTo(new Findings(4, 0, 1, 0, 0, 2, 1, 0));
   }
 
   @Test

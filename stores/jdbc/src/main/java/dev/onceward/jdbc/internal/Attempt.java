@@ -49,13 +49,15 @@ final class Attempt {
   }
 
   private final Database database;
-  private final Records records;
+  private final String scope;
+  private final Claimed.Claimer claimer;
   private final @Nullable Connection joined;
 
   /** With a {@code joined} connection, each attempt is a savepoint in the caller's transaction. */
-  Attempt(Database database, Records records, @Nullable Connection joined) {
+  Attempt(Database database, String scope, Claimed.Claimer claimer, @Nullable Connection joined) {
     this.database = database;
-    this.records = records;
+    this.scope = scope;
+    this.claimer = claimer;
     this.joined = joined;
   }
 
@@ -76,7 +78,7 @@ final class Attempt {
   List<Outcome> run(List<Key> keys, int from, int to, Work work, Deadline deadline) throws Failed {
     try (Transaction transaction = begin()) {
       Connection connection = transaction.connection();
-      Claim claim = new Claim(records, connection, keys.subList(from, to), deadline);
+      Claimed claim = claimer.claim(connection, keys.subList(from, to), deadline);
       List<Outcome> outcomes = claim.outcomes();
       if (from + outcomes.size() < to) {
         throw conflict(keys, from + outcomes.size());
@@ -115,7 +117,11 @@ final class Attempt {
   }
 
   private void runEffects(
-      Connection connection, Claim claim, List<Integer> fresh, Work work, Set<Runnable> afterCommit)
+      Connection connection,
+      Claimed claim,
+      List<Integer> fresh,
+      Work work,
+      Set<Runnable> afterCommit)
       throws Failed {
     int blame = ANY;
     try (EffectGuard guard = new EffectGuard(database.dialect(), connection, claim, afterCommit)) {
@@ -141,7 +147,7 @@ final class Attempt {
   private Failed conflict(List<Key> keys, int index) {
     String message =
         "Key %s in scope \"%s\" came before with other content: the fingerprints differ."
-            .formatted(keys.get(index), records.scope());
+            .formatted(keys.get(index), scope);
     return new Failed(Fault.OTHER, index, new ConflictException(message), false);
   }
 }

@@ -19,12 +19,12 @@ import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Claims a batch of keys inside one transaction, and knows which of them are fresh. */
-final class Claim {
+final class Claim implements Claimed {
   private static final AtomicLong TOKENS = new AtomicLong(new SecureRandom().nextLong());
 
   private final Records records;
   private final Connection connection;
-  private final long token = TOKENS.incrementAndGet();
+  private final long token = nextToken();
   private final List<RowKey> rowKeys = new ArrayList<>();
   private final Map<RowKey, Key> firstCopies = new HashMap<>();
   private final Set<RowKey> inserted = new HashSet<>();
@@ -52,13 +52,18 @@ final class Claim {
     }
   }
 
-  /** Returns what the keys' outcomes will be. The list stops short at a fingerprint conflict. */
-  List<Outcome> outcomes() {
+  /** Returns a number by which a transaction knows its own rows. */
+  static long nextToken() {
+    return TOKENS.incrementAndGet();
+  }
+
+  @Override
+  public List<Outcome> outcomes() {
     return outcomes;
   }
 
-  /** Returns whether the records are still in the transaction. It throws if that was aborted. */
-  boolean isIntact() throws SQLException {
+  @Override
+  public boolean isIntact() throws SQLException {
     RowKey any = inserted.iterator().next();
     Records.Stored record = records.select(connection, List.of(any)).get(any);
     return record != null && record.claim() == token;

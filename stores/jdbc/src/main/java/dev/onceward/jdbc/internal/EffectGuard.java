@@ -33,7 +33,7 @@ final class EffectGuard implements AutoCloseable {
           DatabaseMetaData.class);
 
   private final SqlDialect dialect;
-  private final Claim claim;
+  private final Claimed claim;
   private final Set<Runnable> afterCommit;
   private final Connection guarded;
   private boolean outOfSight;
@@ -41,7 +41,7 @@ final class EffectGuard implements AutoCloseable {
   private @Nullable OncewardException verdict;
   private volatile boolean finished;
 
-  EffectGuard(SqlDialect dialect, Connection connection, Claim claim, Set<Runnable> afterCommit) {
+  EffectGuard(SqlDialect dialect, Connection connection, Claimed claim, Set<Runnable> afterCommit) {
     this.dialect = dialect;
     this.claim = claim;
     this.afterCommit = afterCommit;

@@ -57,7 +57,7 @@ final class H2Dialect extends SqlDialect {
   /** MERGE fails where a twin commits while it waits, and undoes only itself. So run it again. */
   @Override
   void runInsertAbsent(Connection connection, Sql insert, Deadline deadline) throws SQLException {
-    // No query timeout: H2 would keep it for the whole session, and lock waits ignore it.
+
     for (int clashes = 0; ; ) {
       try {
         insert.update(connection);
@@ -72,6 +72,12 @@ final class H2Dialect extends SqlDialect {
         }
       }
     }
+  }
+
+  /** H2 would keep a query timeout for the whole session, and lock waits ignore it. */
+  @Override
+  Sql limitWait(Sql sql, Deadline deadline) {
+    return sql;
   }
 
   @Override

@@ -133,7 +133,12 @@ public abstract class SqlDialect {
 
   /** Runs what {@link #insertAbsent} wrote. */
   void runInsertAbsent(Connection connection, Sql insert, Deadline deadline) throws SQLException {
-    insert.until(deadline).update(connection);
+    limitWait(insert, deadline).update(connection);
+  }
+
+  /** Has a statement give up waiting for a lock at {@code deadline}, or earlier. */
+  Sql limitWait(Sql sql, Deadline deadline) {
+    return sql.until(deadline);
   }
 
   /** Whether {@code RETURNING} after {@link #insertAbsent} lists exactly the inserted rows. */

@@ -1,7 +1,6 @@
 package dev.onceward.jdbc.internal;
 
 import dev.onceward.AtomicInbox;
-import dev.onceward.BatchException;
 import dev.onceward.Call;
 import dev.onceward.Codec;
 import dev.onceward.Effect;
@@ -11,7 +10,6 @@ import dev.onceward.Outcome;
 import dev.onceward.Receipt;
 import dev.onceward.Reply;
 import dev.onceward.internal.BatchKeys;
-import dev.onceward.internal.Deadline;
 import dev.onceward.internal.Joinable;
 import dev.onceward.internal.Replies;
 import java.sql.Connection;
@@ -32,8 +30,7 @@ public final class SqlInbox implements AtomicInbox<Connection>, Joinable {
   private final Records records;
   private final Duration maxWait;
   private final @Nullable Connection joined;
-  private final Attempt attempt;
-  private final BatchLimit limit = new BatchLimit();
+  private final Settler settler;
 
   public SqlInbox(Database database, Records records, Duration maxWait) {
     this(database, records, maxWait, null);
@@ -45,7 +42,14 @@ public final class SqlInbox implements AtomicInbox<Connection>, Joinable {
     this.records = records;
     this.maxWait = maxWait;
     this.joined = joined;
-    this.attempt = new Attempt(database, records, joined);
+    this.settler =
+        new Settler(
+            new Attempt(
+                database,
+                records.scope(),
+                (connection, keys, deadline) -> new Claim(records, connection, keys, deadline),
+                joined),
+            maxWait);
   }
 
   public SqlInbox joined(Connection connection) {
@@ -55,7 +59,7 @@ public final class SqlInbox implements AtomicInbox<Connection>, Joinable {
   @Override
   public <E extends Exception> Outcome once(Key key, Effect<Connection, E> effect) throws E {
     Objects.requireNonNull(effect, "effect");
-    return this.<E>settleOne(key, (db, fresh) -> effect.run(db));
+    return settler.<E>one(key, (db, fresh) -> effect.run(db));
   }
 
   @Override
@@ -65,7 +69,7 @@ public final class SqlInbox implements AtomicInbox<Connection>, Joinable {
       MessageEffect<Connection, M> effect) {
     Objects.requireNonNull(effect, "effect");
     List<M> batch = new ArrayList<>(messages);
-    return settleBatch(batch, key, (db, fresh) -> effect.run(db, batch.get(fresh.get(0))));
+    return settler.batch(batch, key, (db, fresh) -> effect.run(db, batch.get(fresh.get(0))));
   }
 
   @Override
@@ -75,22 +79,7 @@ public final class SqlInbox implements AtomicInbox<Connection>, Joinable {
       MessageEffect<Connection, List<M>> effect) {
     Objects.requireNonNull(effect, "effect");
     List<M> batch = new ArrayList<>(messages);
-    return settleBatch(
-        batch,
-        key,
-        new Attempt.Work() {
-          @Override
-          public void run(Connection db, List<Integer> fresh) throws Exception {
-            List<M> some = new ArrayList<>(fresh.size());
-            fresh.forEach(index -> some.add(batch.get(index)));
-            effect.run(db, some);
-          }
-
-          @Override
-          public boolean takesLists() {
-            return true;
-          }
-        });
+    return settler.all(batch, key, effect);
   }
 
   @Override
@@ -119,7 +108,7 @@ public final class SqlInbox implements AtomicInbox<Connection>, Joinable {
             }
           }
         };
-    this.<E>settleOne(key, work);
+    settler.<E>one(key, work);
     return Objects.requireNonNull(work.reply);
   }
 
@@ -149,31 +138,4 @@ public final class SqlInbox implements AtomicInbox<Connection>, Joinable {
 
   @Override
   public void close() {}
-
-  @SuppressWarnings("unchecked") // The reason is the effect's E, or unchecked.
-  private <E extends Exception> Outcome settleOne(Key key, Attempt.Work work) throws E {
-    try {
-      return settle(List.of(BatchKeys.require(key)), work).get(0);
-    } catch (Settlement.Stopped stopped) {
-      throw (E) stopped.reason;
-    }
-  }
-
-  private <M> List<Outcome> settleBatch(
-      List<M> messages, Function<? super M, Key> keyOf, Attempt.Work work) {
-    BatchKeys batch = BatchKeys.of(messages, keyOf);
-    try {
-      return batch.settled(
-          batch.keyless() != null && isJoined() ? List.of() : settle(batch.keys(), work));
-    } catch (Settlement.Stopped stopped) {
-      if (stopped.reason instanceof InterruptedException) {
-        Thread.currentThread().interrupt();
-      }
-      throw new BatchException(stopped.index, stopped.settled, stopped.reason);
-    }
-  }
-
-  private List<Outcome> settle(List<Key> keys, Attempt.Work work) throws Settlement.Stopped {
-    return new Settlement(attempt, limit, Deadline.after(maxWait), keys, work).run();
-  }
 }

@@ -141,6 +141,24 @@ final class Tables {
                 "id")
             .since(2),
         new Table(
+                prefix + "checkpoint",
+                List.of(
+                    "scope " + name + " NOT NULL",
+                    "stream " + name + " NOT NULL",
+                    "next_offset BIGINT NOT NULL",
+                    "claim BIGINT NOT NULL"),
+                "scope, stream")
+            .since(2),
+        new Table(
+                prefix + "gap",
+                List.of(
+                    "scope " + name + " NOT NULL",
+                    "stream " + name + " NOT NULL",
+                    "gap_start BIGINT NOT NULL",
+                    "gap_end BIGINT NOT NULL"),
+                "scope, stream, gap_start")
+            .since(2),
+        new Table(
             prefix + "schema",
             List.of("id BIGINT NOT NULL", "version BIGINT NOT NULL", "oldest BIGINT NOT NULL"),
             "id"));

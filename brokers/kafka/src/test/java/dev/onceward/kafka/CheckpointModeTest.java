@@ -1,0 +1,135 @@
+package dev.onceward.kafka;
+
+import static dev.onceward.kafka.KafkaBroker.admin;
+import static dev.onceward.kafka.KafkaBroker.get;
+import static dev.onceward.kafka.KafkaBroker.producer;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.onceward.Checkpoints;
+import dev.onceward.DeadLetters;
+import dev.onceward.DurableQueue;
+import dev.onceward.Envelope;
+import dev.onceward.Keys;
+import dev.onceward.Processor;
+import dev.onceward.Source;
+import dev.onceward.jdbc.JdbcCheckpoints;
+import dev.onceward.jdbc.JdbcQueue;
+import dev.onceward.testservers.Database;
+import dev.onceward.testservers.Engine;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Map;
+import javax.sql.DataSource;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.producer.Producer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+final class CheckpointModeTest extends OnKafka {
+  private final Database db = closing(Engine.SQLITE.newDatabase());
+  private final DataSource pool = db.pool(1);
+  private final DurableQueue queue = JdbcQueue.builder(pool).build();
+  private final Checkpoints<Connection> checkpoints =
+      JdbcCheckpoints.builder(pool, "ledger").build();
+  private final KafkaSink sink = closing(sinkTo(topic).build());
+  private String refused = "";
+
+  @BeforeEach
+  void makeTheTable() {
+    db.execute("CREATE TABLE effects (body TEXT)");
+  }
+
+  @Test
+  void redeliveryTakesNoEffectButAResendDoes() {
+    List<Envelope> sent = inOneLane("a", "b");
+    sink.send(sent);
+    assertThat(consume()).containsExactly("a", "b");
+    sink.send(sent.get(1));
+    admin(
+        admin ->
+            admin
+                .alterConsumerGroupOffsets(
+                    topic,
+                    Map.of(
+                        new TopicPartition(topic, 0),
+                        new OffsetAndMetadata(0),
+                        new TopicPartition(topic, 1),
+                        new OffsetAndMetadata(0)))
+                .all());
+    assertThat(consume()).containsExactly("a", "b", "b");
+    assertThat(db.queryLong("SELECT COUNT(*) FROM onceward_inbox")).isZero();
+  }
+
+  @Test
+  void tableOverrulesTheGroupsOffsetsAndANewTopicStartsAfresh() {
+    sink.send(inOneLane("a", "b", "c"));
+    consume();
+    // As after the database was restored from a backup.
+    db.execute(
+        "DELETE FROM effects WHERE body <> 'a'",
+        "UPDATE onceward_checkpoint SET next_offset = 1 WHERE next_offset = 3");
+    assertThat(consume()).containsExactly("a", "b", "c");
+
+    new KafkaBroker().deleteTopic(topic);
+    closing(sinkTo(topic).build()).send(inOneLane("d"));
+    assertThat(consume()).containsExactly("a", "b", "c", "d");
+  }
+
+  @Test
+  void deadLetterIsReplayedOnceAndTransactionMarkersLeaveNoGap() {
+    sink.send(inOneLane("first"));
+    try (Producer<String, String> producer = producer(Map.of("transactional.id", topic))) {
+      producer.initTransactions();
+      for (String text : List.of("a", "bad", "b")) {
+        producer.beginTransaction();
+        get(producer.send(new ProducerRecord<>(topic, 0, null, text)));
+        producer.commitTransaction();
+      }
+    }
+    refused = "bad";
+    assertThat(consume()).containsExactlyInAnyOrder("first", "a", "b");
+    refused = "";
+    DeadLetters letters = queue.deadLetters("ledger");
+    assertThat(letters.replay(List.of(letters.list(0, 1).get(0).id()))).isOne();
+    assertThat(consume()).containsExactlyInAnyOrder("first", "a", "b", "bad");
+    assertThat(db.queryLong("SELECT COUNT(*) FROM onceward_gap")).isZero();
+  }
+
+  @Test
+  void whatCannotWorkIsRefused() {
+    assertThatThrownBy(
+            () -> processor(sourceOf(topic, "classic").build()).key(Keys.messageId()).build())
+        .hasMessageContaining("no key rule");
+    assertThatThrownBy(() -> processor(sourceOf(topic, "classic").build()).workers(2).build())
+        .hasMessageContaining("one worker");
+    assertThatThrownBy(() -> processor(queue.source("other")).build())
+        .hasMessageContaining("KafkaSource");
+  }
+
+  private List<String> consume() {
+    processor(sourceOf(topic, "classic").build()).build().runUntilIdle();
+    return db.queryStrings("SELECT body FROM effects ORDER BY rowid");
+  }
+
+  private Processor.Builder processor(Source source) {
+    return Processor.builder("ledger", source)
+        .batchByOffsetOnly(checkpoints, this::book)
+        .parkIn(queue)
+        .maxAttempts(1);
+  }
+
+  private void book(Connection connection, List<Envelope> messages) throws SQLException {
+    try (PreparedStatement insert = connection.prepareStatement("INSERT INTO effects VALUES (?)")) {
+      for (Envelope message : messages) {
+        assertThat(message.text()).isNotEqualTo(refused);
+        insert.setString(1, message.text());
+        insert.execute();
+      }
+    }
+  }
+}

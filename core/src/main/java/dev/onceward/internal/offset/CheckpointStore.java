@@ -1,0 +1,17 @@
+package dev.onceward.internal.offset;
+
+import dev.onceward.Checkpoints;
+import dev.onceward.Key;
+import dev.onceward.MessageEffect;
+import dev.onceward.Outcome;
+import java.util.List;
+import java.util.function.Function;
+
+/** What a processor needs of its checkpoints. Keys are those of {@link Offset#KEY_RULE}. */
+public interface CheckpointStore<C> extends Checkpoints<C>, Resumable.Starts {
+  /** Works like {@link dev.onceward.AtomicInbox#onceAll}. */
+  <M> List<Outcome> settle(
+      List<M> messages, Function<M, Key> key, MessageEffect<C, List<M>> effect);
+
+  boolean isDone(Key key);
+}

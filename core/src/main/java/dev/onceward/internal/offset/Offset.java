@@ -1,0 +1,40 @@
+package dev.onceward.internal.offset;
+
+import dev.onceward.Key;
+import dev.onceward.KeyRule;
+
+/**
+ * A message's place. It also stands for the offsets from {@code from} up to its own, which hold no
+ * message: aborted records and transactions' markers use up offsets.
+ *
+ * @param stream a partition of one incarnation of a topic
+ */
+public record Offset(String stream, long from, long at) {
+  /** Takes the key of a message whose position {@link #position} has written. */
+  public static final KeyRule KEY_RULE =
+      message ->
+          Key.of(
+              (Object[])
+                  message
+                      .position()
+                      .orElseThrow(() -> new IllegalArgumentException("The message has no offset."))
+                      .split(":", -1));
+
+  /** Reads a key that {@link #KEY_RULE} has made. */
+  public static Offset of(Key key) {
+    String text = key.text();
+    int afterStream = text.indexOf(':', text.indexOf(':') + 1);
+    int afterOffset = text.indexOf(':', afterStream + 1);
+    long at =
+        Long.parseLong(text, afterStream + 1, afterOffset < 0 ? text.length() : afterOffset, 10);
+    return new Offset(
+        text.substring(0, afterStream),
+        afterOffset < 0 ? at : Long.parseLong(text, afterOffset + 1, text.length(), 10),
+        at);
+  }
+
+  /** A parked message keeps this, so it is a stored format. The stream holds exactly one colon. */
+  public String position() {
+    return stream + ":" + at + (from == at ? "" : ":" + from);
+  }
+}

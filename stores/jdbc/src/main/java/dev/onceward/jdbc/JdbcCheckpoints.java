@@ -1,0 +1,54 @@
+package dev.onceward.jdbc;
+
+import dev.onceward.Checkpoints;
+import dev.onceward.internal.Text;
+import dev.onceward.jdbc.internal.Location;
+import dev.onceward.jdbc.internal.SqlCheckpoints;
+import java.sql.Connection;
+import javax.sql.DataSource;
+
+/**
+ * Makes {@link Checkpoints} in the SQL database of your effects.
+ *
+ * <p><b>They stop a redelivery, but not a producer's resend.</b> For that, use a {@link JdbcInbox}.
+ */
+public final class JdbcCheckpoints {
+  private JdbcCheckpoints() {}
+
+  /**
+   * Starts the checkpoints of one consumer group.
+   *
+   * @param scope names the effect, in at most 100 bytes. Renaming it forgets what has taken effect.
+   */
+  public static Builder builder(DataSource dataSource, String scope) {
+    return new Builder(new Location(dataSource), Text.requireName(scope, "The scope"));
+  }
+
+  /** Sets up the checkpoints. */
+  public static final class Builder {
+    private final Location location;
+    private final String scope;
+
+    private Builder(Location location, String scope) {
+      this.location = location;
+      this.scope = scope;
+    }
+
+    /** Sets what the tables' names start with. The default is {@code onceward_}. */
+    public Builder tablePrefix(String tablePrefix) {
+      location.prefix(tablePrefix);
+      return this;
+    }
+
+    /** Makes missing tables an error, where by default they are created. See {@link JdbcSchema}. */
+    public Builder validateOnly() {
+      location.validateOnly();
+      return this;
+    }
+
+    /** Connects, and makes the tables if they are missing. The result needs no closing. */
+    public Checkpoints<Connection> build() {
+      return new SqlCheckpoints(location.open(), scope);
+    }
+  }
+}

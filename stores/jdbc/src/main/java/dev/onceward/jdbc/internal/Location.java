@@ -1,0 +1,28 @@
+package dev.onceward.jdbc.internal;
+
+import dev.onceward.jdbc.JdbcSchema;
+import java.util.Objects;
+import javax.sql.DataSource;
+
+/** Where a builder is to find our tables, and whether it may make them. */
+public final class Location {
+  private final DataSource dataSource;
+  private String prefix = JdbcSchema.DEFAULT_PREFIX;
+  private boolean mayCreate = true;
+
+  public Location(DataSource dataSource) {
+    this.dataSource = Objects.requireNonNull(dataSource, "dataSource");
+  }
+
+  public void prefix(String prefix) {
+    this.prefix = Schema.requirePrefix(prefix);
+  }
+
+  public void validateOnly() {
+    mayCreate = false;
+  }
+
+  public Database open() {
+    return Database.open(dataSource, prefix, mayCreate);
+  }
+}
