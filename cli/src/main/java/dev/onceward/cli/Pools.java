@@ -33,7 +33,7 @@ final class Pools {
     config.setMinimumIdle(1);
     if (database.dialect() == Dialect.SQLITE) {
       // There is one writer anyway, and an init script's PRAGMAs then hold for the whole run.
-// Who only looks may read beside another.
+      // Who only looks may read beside another.
       config.setMaximumPoolSize(mayCreate ? 1 : 2);
       config.setMaxLifetime(0);
     } else {

@@ -1,7 +1,5 @@
 package dev.onceward.cli.internal.console;
 
-import java.util.concurrent.CompletableFuture;
-
 import dev.onceward.Letter;
 import dev.onceward.OncewardException;
 import dev.onceward.internal.Inspector;
@@ -12,6 +10,7 @@ import dev.onceward.internal.ops.Status;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.concurrent.CompletableFuture;
 
 /** Reads what each page shows. Nothing here changes the store. */
 final class Pages {
@@ -35,9 +34,11 @@ final class Pages {
     String period = request.optional("span").filter(SPANS::containsKey).orElse("hour");
     Span span = Objects.requireNonNull(SPANS.get(period));
     // Each reads much, so the two are read side by side.
-CompletableFuture<Backlog> backlog = CompletableFuture.supplyAsync(() -> Backlog.of(store, name, span));
-Status status = Status.of(store, List.of(name), span);
-return new Page( "scope",
+    CompletableFuture<Backlog> backlog =
+        CompletableFuture.supplyAsync(() -> Backlog.of(store, name, span));
+    Status status = Status.of(store, List.of(name), span);
+    return new Page(
+        "scope",
         Map.of(
             "scope",
             status.scopes().get(0),
@@ -45,7 +46,8 @@ return new Page( "scope",
             period,
             "span",
             span,
-            "backlog", backlog.join(),
+            "backlog",
+            backlog.join(),
             "doubts",
             store.inbox(name).doubts(ROWS)));
   }

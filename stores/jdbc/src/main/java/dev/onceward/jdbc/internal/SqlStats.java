@@ -108,14 +108,23 @@ final class SqlStats {
         .toList();
   }
 
-RecordStats records(String scope, Span span) {
-  RecordStats all = records(scope, span, "LIMIT " + (mostRecords + 1), RecordStats.Accuracy.EXACT);
-  return all.count() <= mostRecords ? all : records(scope, span, "ORDER BY scope DESC, route DESC, msg_key DESC LIMIT " + Math.min(SAMPLE, mostRecords), RecordStats.Accuracy.AT_LEAST);
-}
+  RecordStats records(String scope, Span span) {
+    RecordStats all =
+        records(scope, span, "LIMIT " + (mostRecords + 1), RecordStats.Accuracy.EXACT);
+    return all.count() <= mostRecords
+        ? all
+        : records(
+            scope,
+            span,
+            "ORDER BY scope DESC, route DESC, msg_key DESC LIMIT " + Math.min(SAMPLE, mostRecords),
+            RecordStats.Accuracy.AT_LEAST);
+  }
 
-private RecordStats records(String scope, Span span, String which, RecordStats.Accuracy accuracy) {
-  long now = now();
-  String rows = "(SELECT done_at, keep_ms FROM %sinbox WHERE scope = ? %s) chosen".formatted(prefix, which);
+  private RecordStats records(
+      String scope, Span span, String which, RecordStats.Accuracy accuracy) {
+    long now = now();
+    String rows =
+        "(SELECT done_at, keep_ms FROM %sinbox WHERE scope = ? %s) chosen".formatted(prefix, which);
     String bar =
         "CASE WHEN done_at <= %s THEN %s ELSE (%s - done_at) %s %s END"
             .formatted(
