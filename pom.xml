@@ -21,6 +21,7 @@
   <modules>
     <module>bom</module>
     <module>core</module>
+    <module>testkit</module>
     <module>stores/contract</module>
     <module>stores/jdbc</module>
     <module>stores/redis</module>
@@ -129,7 +130,12 @@
       </dependency>
       <dependency>
         <groupId>dev.onceward</groupId>
-        <artifactId>onceward-broker-contract</artifactId>
+        <artifactId>onceward-testkit</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.onceward</groupId>
+        <artifactId>onceward-testkit-brokers</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -346,9 +352,37 @@
   </build>
 
   <profiles>
+    <!-- The broker contract mostly waits, so in the modules beside it tests run side by side. -->
+    <profile>
+      <id>broker</id>
+      <activation>
+        <file>
+          <exists>${basedir}/../contract/src/main/java/dev/onceward/testkit/broker</exists>
+        </file>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <configuration>
+              <systemPropertyVariables>
+                <junit.jupiter.execution.parallel.enabled>true</junit.jupiter.execution.parallel.enabled>
+                <junit.jupiter.execution.parallel.config.strategy>fixed</junit.jupiter.execution.parallel.config.strategy>
+                <junit.jupiter.execution.parallel.config.fixed.parallelism>4</junit.jupiter.execution.parallel.config.fixed.parallelism>
+                <junit.jupiter.execution.parallel.config.fixed.max-pool-size>6</junit.jupiter.execution.parallel.config.fixed.max-pool-size>
+              </systemPropertyVariables>
+            </configuration>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+
     <!-- Spotless and Error Prone on all code, NullAway on the source. scripts/test turns it on. -->
     <profile>
       <id>lint</id>
+      <properties>
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -366,7 +400,6 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>true</failOnWarning>
               <compilerArgs>
                 <arg>-Xlint:all,-processing,-serial,-try,-classfile,-path</arg>
                 <arg>-XDcompilePolicy=simple</arg>

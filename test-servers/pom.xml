@@ -23,6 +23,10 @@
 
   <dependencies>
     <dependency>
+      <groupId>dev.onceward</groupId>
+      <artifactId>onceward-testkit</artifactId>
+    </dependency>
+    <dependency>
       <groupId>com.zaxxer</groupId>
       <artifactId>HikariCP</artifactId>
     </dependency>

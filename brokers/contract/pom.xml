@@ -10,16 +10,12 @@
     <relativePath>../../pom.xml</relativePath>
   </parent>
 
-  <artifactId>onceward-broker-contract</artifactId>
-  <name>Onceward broker contract</name>
-  <description>The tests that every broker module passes. Not published.</description>
+  <artifactId>onceward-testkit-brokers</artifactId>
+  <name>Onceward test kit for brokers</name>
+  <description>The contract of broker modules.</description>
 
   <properties>
-    <module.name>dev.onceward.contract</module.name>
-    <maven.install.skip>true</maven.install.skip>
-    <maven.deploy.skip>true</maven.deploy.skip>
-    <maven.javadoc.skip>true</maven.javadoc.skip>
-    <maven.source.skip>true</maven.source.skip>
+    <module.name>dev.onceward.testkit.broker</module.name>
   </properties>
 
   <dependencies>
@@ -29,12 +25,20 @@
     </dependency>
     <dependency>
       <groupId>dev.onceward</groupId>
-      <artifactId>onceward-test-servers</artifactId>
+      <artifactId>onceward-testkit</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.zaxxer</groupId>
+      <artifactId>HikariCP</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+      <scope>runtime</scope>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>
-      <artifactId>junit-jupiter</artifactId>
-      <scope>compile</scope>
+      <artifactId>junit-jupiter-api</artifactId>
     </dependency>
     <dependency>
       <groupId>org.assertj</groupId>

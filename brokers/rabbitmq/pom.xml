@@ -30,7 +30,12 @@
     </dependency>
     <dependency>
       <groupId>dev.onceward</groupId>
-      <artifactId>onceward-broker-contract</artifactId>
+      <artifactId>onceward-testkit-brokers</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.onceward</groupId>
+      <artifactId>onceward-test-servers</artifactId>
       <scope>test</scope>
     </dependency>
   </dependencies>

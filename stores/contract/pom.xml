@@ -12,7 +12,7 @@
 
   <artifactId>onceward-store-contract</artifactId>
   <name>Onceward store contract</name>
-  <description>The tests that every store passes. Not published.</description>
+  <description>The tests that every queue store passes. Not published.</description>
 
   <properties>
     <module.name>dev.onceward.storecontract</module.name>

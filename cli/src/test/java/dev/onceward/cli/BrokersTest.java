@@ -2,9 +2,9 @@ package dev.onceward.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.onceward.testkit.internal.Loopback;
 import dev.onceward.testservers.BrokerServer;
 import dev.onceward.testservers.KafkaServer;
-import dev.onceward.testservers.Loopback;
 import dev.onceward.testservers.NatsServer;
 import dev.onceward.testservers.PulsarServer;
 import dev.onceward.testservers.RabbitServer;

@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.onceward.ConflictException;
 import dev.onceward.Ids;
+import dev.onceward.testkit.internal.Threads;
 import dev.onceward.testservers.Engine;
-import dev.onceward.testservers.Threads;
 import jakarta.persistence.EntityManagerFactory;
 import java.io.IOException;
 import java.math.BigDecimal;

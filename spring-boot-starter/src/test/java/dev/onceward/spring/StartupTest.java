@@ -4,9 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.rabbitmq.client.Channel;
+import dev.onceward.testkit.internal.Threads;
 import dev.onceward.testservers.Database;
 import dev.onceward.testservers.Engine;
-import dev.onceward.testservers.Threads;
 import java.lang.management.ManagementFactory;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -1,5 +1,8 @@
 package dev.onceward.testservers;
 
+import dev.onceward.testkit.internal.Loopback;
+import dev.onceward.testkit.internal.Threads;
+import dev.onceward.testkit.internal.Workspace;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.Stream;

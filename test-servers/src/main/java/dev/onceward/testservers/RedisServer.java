@@ -1,5 +1,7 @@
 package dev.onceward.testservers;
 
+import dev.onceward.testkit.internal.Loopback;
+import dev.onceward.testkit.internal.Workspace;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;

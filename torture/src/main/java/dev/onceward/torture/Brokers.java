@@ -1,10 +1,10 @@
 package dev.onceward.torture;
 
+import dev.onceward.testkit.internal.Patience;
 import dev.onceward.testservers.BrokerServer;
 import dev.onceward.testservers.KafkaCluster;
 import dev.onceward.testservers.KafkaServer;
 import dev.onceward.testservers.NatsServer;
-import dev.onceward.testservers.Patience;
 import dev.onceward.testservers.PulsarServer;
 import dev.onceward.testservers.RabbitServer;
 import dev.onceward.testservers.RocketServer;

@@ -1,14 +1,14 @@
 package dev.onceward.torture;
 
+import dev.onceward.testkit.internal.Loopback;
+import dev.onceward.testkit.internal.Patience;
+import dev.onceward.testkit.internal.Threads;
+import dev.onceward.testkit.internal.Workspace;
 import dev.onceward.testservers.Database;
 import dev.onceward.testservers.DatabaseServer;
-import dev.onceward.testservers.Loopback;
-import dev.onceward.testservers.Patience;
 import dev.onceward.testservers.RedisServer;
 import dev.onceward.testservers.ServerProcess;
 import dev.onceward.testservers.TcpProxy;
-import dev.onceward.testservers.Threads;
-import dev.onceward.testservers.Workspace;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

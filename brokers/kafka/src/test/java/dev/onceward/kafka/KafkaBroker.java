@@ -1,12 +1,13 @@
 package dev.onceward.kafka;
 
-import static dev.onceward.testservers.Patience.patiently;
+import static dev.onceward.testkit.internal.Patience.patiently;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.onceward.Sink;
 import dev.onceward.Source;
-import dev.onceward.contract.Broker;
+import dev.onceward.testkit.broker.Broker;
 import dev.onceward.testservers.BrokerServer;
+import dev.onceward.testservers.Engine;
 import dev.onceward.testservers.KafkaServer;
 import java.time.Duration;
 import java.util.HashMap;
@@ -64,8 +65,8 @@ public final class KafkaBroker implements Broker {
   }
 
   @Override
-  public String docsPage() {
-    return "kafka.md";
+  public String newDatabase() {
+    return Engine.POSTGRESQL.newDatabase().url();
   }
 
   /** Returns the settings of a consumer that is soon missed, and soon hears of a rebalance. */

@@ -1,6 +1,6 @@
 package dev.onceward.kafka;
 
-import dev.onceward.contract.BrokerContract;
+import dev.onceward.testkit.broker.BrokerContract;
 
 final class KafkaContractTest extends BrokerContract {
   KafkaContractTest() {

@@ -1,13 +1,13 @@
 package dev.onceward.kafka;
 
-import static dev.onceward.testservers.Patience.patiently;
+import static dev.onceward.testkit.internal.Patience.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.onceward.Envelope;
 import dev.onceward.UnavailableException;
-import dev.onceward.contract.Ledger;
+import dev.onceward.testkit.broker.internal.Ledger;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;

@@ -1,13 +1,14 @@
 package dev.onceward.kafka;
 
 import static dev.onceward.kafka.KafkaBroker.address;
-import static dev.onceward.testservers.Patience.patiently;
+import static dev.onceward.testkit.internal.Patience.patiently;
 
 import dev.onceward.Delivery;
 import dev.onceward.Envelope;
 import dev.onceward.Source;
 import dev.onceward.UnavailableException;
-import dev.onceward.contract.BrokerContract;
+import dev.onceward.testkit.broker.BrokerContract;
+import dev.onceward.testkit.broker.internal.Ledger;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -30,7 +31,7 @@ import org.junit.jupiter.api.parallel.ResourceLockTarget;
 abstract class OnKafka {
   static final Duration WAIT = Duration.ofMillis(50);
 
-  final String topic = BrokerContract.newTopic();
+  final String topic = Ledger.newTopic();
   private final Deque<AutoCloseable> opened = new ArrayDeque<>();
 
   @AfterEach

@@ -1,14 +1,14 @@
 package dev.onceward.kafka;
 
 import static dev.onceward.kafka.KafkaBroker.admin;
-import static dev.onceward.testservers.Patience.patiently;
+import static dev.onceward.testkit.internal.Patience.patiently;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.onceward.UnavailableException;
-import dev.onceward.contract.BrokerContract;
+import dev.onceward.testkit.broker.BrokerContract;
 import dev.onceward.testservers.KafkaServer;
 import java.time.Duration;
 import java.util.List;

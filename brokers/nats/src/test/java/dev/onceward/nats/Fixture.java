@@ -4,14 +4,14 @@ import static dev.onceward.nats.NatsBroker.GROUP;
 import static dev.onceward.nats.NatsBroker.QUICK;
 import static dev.onceward.nats.NatsBroker.natively;
 import static dev.onceward.nats.NatsBroker.url;
-import static dev.onceward.testservers.Patience.patiently;
+import static dev.onceward.testkit.internal.Patience.patiently;
 
 import dev.onceward.Delivery;
 import dev.onceward.Envelope;
 import dev.onceward.Sink;
 import dev.onceward.Source;
 import dev.onceward.UnavailableException;
-import dev.onceward.contract.BrokerContract;
+import dev.onceward.testkit.broker.internal.Ledger;
 import io.nats.client.api.StreamConfiguration;
 import java.time.Duration;
 import java.util.ArrayDeque;
@@ -28,7 +28,7 @@ import org.junit.jupiter.api.parallel.Isolated;
 abstract class Fixture {
   static final Duration MOMENT = Duration.ofMillis(100);
 
-  final String subject = BrokerContract.newTopic();
+  final String subject = Ledger.newTopic();
   final Sink sink = NatsSink.builder(url()).topic(subject).createIfMissing().build();
   private final Deque<Source> sources = new ArrayDeque<>();
 

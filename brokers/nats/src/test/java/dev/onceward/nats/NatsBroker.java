@@ -4,8 +4,9 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.onceward.Sink;
 import dev.onceward.Source;
-import dev.onceward.contract.Broker;
+import dev.onceward.testkit.broker.Broker;
 import dev.onceward.testservers.BrokerServer;
+import dev.onceward.testservers.Engine;
 import dev.onceward.testservers.NatsServer;
 import io.nats.client.Connection;
 import io.nats.client.JetStreamManagement;
@@ -81,7 +82,7 @@ public final class NatsBroker implements Broker {
   }
 
   @Override
-  public String docsPage() {
-    return "nats.md";
+  public String newDatabase() {
+    return Engine.POSTGRESQL.newDatabase().url();
   }
 }

@@ -1,6 +1,6 @@
 package dev.onceward.nats;
 
-import dev.onceward.contract.BrokerContract;
+import dev.onceward.testkit.broker.BrokerContract;
 
 class NatsContractTest extends BrokerContract {
   NatsContractTest() {

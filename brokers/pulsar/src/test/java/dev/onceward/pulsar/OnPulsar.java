@@ -1,14 +1,14 @@
 package dev.onceward.pulsar;
 
-import static dev.onceward.testservers.Patience.patiently;
+import static dev.onceward.testkit.internal.Patience.patiently;
 
 import dev.onceward.Delivery;
 import dev.onceward.Envelope;
 import dev.onceward.Sink;
 import dev.onceward.Source;
 import dev.onceward.UnavailableException;
-import dev.onceward.contract.BrokerContract;
-import dev.onceward.testservers.Loopback;
+import dev.onceward.testkit.broker.internal.Ledger;
+import dev.onceward.testkit.internal.Loopback;
 import dev.onceward.testservers.PulsarServer;
 import dev.onceward.testservers.TcpProxy;
 import java.time.Duration;
@@ -27,7 +27,7 @@ abstract class OnPulsar {
   final String url = "pulsar://" + server.address();
   final TcpProxy proxy = server.newProxy();
   final String proxied = "pulsar://" + Loopback.HOST + ":" + proxy.port();
-  final String topic = BrokerContract.newTopic();
+  final String topic = Ledger.newTopic();
 
   private final Deque<Runnable> closers = new ArrayDeque<>();
 
@@ -72,7 +72,7 @@ abstract class OnPulsar {
   /** Returns every message that a topic holds. */
   List<Envelope> stored(String in) {
     List<Delivery> all = new ArrayList<>();
-    try (Source source = PulsarSource.builder(url, in, BrokerContract.newTopic()).build()) {
+    try (Source source = PulsarSource.builder(url, in, Ledger.newTopic()).build()) {
       source.open(false);
       patiently()
           .until(

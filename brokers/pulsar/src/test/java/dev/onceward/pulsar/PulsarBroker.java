@@ -4,7 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.onceward.Sink;
 import dev.onceward.Source;
-import dev.onceward.contract.Broker;
+import dev.onceward.testkit.broker.Broker;
+import dev.onceward.testservers.Engine;
 import dev.onceward.testservers.PulsarServer;
 import java.io.UncheckedIOException;
 import java.time.Duration;
@@ -64,7 +65,7 @@ public final class PulsarBroker implements Broker {
   }
 
   @Override
-  public String docsPage() {
-    return "pulsar.md";
+  public String newDatabase() {
+    return Engine.POSTGRESQL.newDatabase().url();
   }
 }

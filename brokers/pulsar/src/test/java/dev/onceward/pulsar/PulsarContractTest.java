@@ -1,6 +1,6 @@
 package dev.onceward.pulsar;
 
-import dev.onceward.contract.BrokerContract;
+import dev.onceward.testkit.broker.BrokerContract;
 
 class PulsarContractTest extends BrokerContract {
   PulsarContractTest() {

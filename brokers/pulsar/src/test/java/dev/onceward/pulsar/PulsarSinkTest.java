@@ -1,7 +1,7 @@
 package dev.onceward.pulsar;
 
-import static dev.onceward.contract.Ledger.messages;
-import static dev.onceward.testservers.Patience.patiently;
+import static dev.onceward.testkit.broker.internal.Ledger.messages;
+import static dev.onceward.testkit.internal.Patience.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -10,8 +10,8 @@ import dev.onceward.Envelope;
 import dev.onceward.OncewardException;
 import dev.onceward.Sink;
 import dev.onceward.UnavailableException;
-import dev.onceward.contract.BrokerContract;
 import dev.onceward.internal.broker.Failures;
+import dev.onceward.testkit.broker.internal.Ledger;
 import dev.onceward.testservers.TcpProxy;
 import java.time.Duration;
 import java.util.List;
@@ -143,7 +143,7 @@ class PulsarSinkTest extends OnPulsar {
 
   @Test
   void withoutAFixedTopicEachMessageGoesToItsOwn() {
-    String other = BrokerContract.newTopic();
+    String other = Ledger.newTopic();
     Sink sink = sink(PulsarSink.builder(url).timeout(Duration.ofSeconds(60)));
     sink.probe();
     sink.send(List.of(to(topic), to(other)));

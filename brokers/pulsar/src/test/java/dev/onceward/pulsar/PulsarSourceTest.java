@@ -1,7 +1,7 @@
 package dev.onceward.pulsar;
 
-import static dev.onceward.contract.Ledger.messages;
-import static dev.onceward.testservers.Patience.patiently;
+import static dev.onceward.testkit.broker.internal.Ledger.messages;
+import static dev.onceward.testkit.internal.Patience.patiently;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
@@ -11,8 +11,9 @@ import dev.onceward.Envelope;
 import dev.onceward.Processor;
 import dev.onceward.Sink;
 import dev.onceward.Source;
-import dev.onceward.contract.Counts;
-import dev.onceward.contract.Ledger;
+import dev.onceward.testkit.broker.internal.Counts;
+import dev.onceward.testkit.broker.internal.Ledger;
+import dev.onceward.testservers.Engine;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -79,7 +80,7 @@ class PulsarSourceTest extends OnPulsar {
     createPartitions(3);
     Map<String, String> settings = Map.of("subscriptionType", type);
     Sink sink = sink(Map.of());
-    try (Ledger ledger = new Ledger()) {
+    try (Ledger ledger = new Ledger(Engine.POSTGRESQL.newDatabase().url())) {
       sink.send(messages(0, 200));
       Processor first =
           ledger.start(ledger.consumer(source(settings), new Counts()).ordered().batchSize(3));

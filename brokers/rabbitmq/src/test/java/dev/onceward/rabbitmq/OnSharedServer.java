@@ -2,11 +2,12 @@ package dev.onceward.rabbitmq;
 
 import static dev.onceward.rabbitmq.RabbitBroker.natively;
 import static dev.onceward.rabbitmq.RabbitBroker.uri;
-import static dev.onceward.testservers.Patience.patiently;
+import static dev.onceward.testkit.internal.Patience.patiently;
 
 import dev.onceward.Delivery;
 import dev.onceward.Source;
-import dev.onceward.contract.BrokerContract;
+import dev.onceward.testkit.broker.BrokerContract;
+import dev.onceward.testkit.broker.internal.Ledger;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -26,7 +27,7 @@ import org.junit.jupiter.api.parallel.ResourceLockTarget;
 abstract class OnSharedServer {
   static final Duration BRIEF = Duration.ofMillis(20);
 
-  final String queue = BrokerContract.newTopic();
+  final String queue = Ledger.newTopic();
 
   RabbitSource.Builder source() {
     return RabbitSource.builder(uri(), queue);

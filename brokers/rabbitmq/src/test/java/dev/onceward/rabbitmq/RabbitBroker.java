@@ -8,8 +8,9 @@ import com.rabbitmq.client.Connection;
 import com.rabbitmq.client.ConnectionFactory;
 import dev.onceward.Sink;
 import dev.onceward.Source;
-import dev.onceward.contract.Broker;
+import dev.onceward.testkit.broker.Broker;
 import dev.onceward.testservers.BrokerServer;
+import dev.onceward.testservers.Engine;
 import dev.onceward.testservers.RabbitServer;
 import java.time.Duration;
 import java.util.HashMap;
@@ -84,7 +85,7 @@ public final class RabbitBroker implements Broker {
   }
 
   @Override
-  public String docsPage() {
-    return "rabbitmq.md";
+  public String newDatabase() {
+    return Engine.POSTGRESQL.newDatabase().url();
   }
 }

@@ -1,6 +1,6 @@
 package dev.onceward.rabbitmq;
 
-import dev.onceward.contract.BrokerContract;
+import dev.onceward.testkit.broker.BrokerContract;
 
 class RabbitContractTest extends BrokerContract {
   RabbitContractTest() {

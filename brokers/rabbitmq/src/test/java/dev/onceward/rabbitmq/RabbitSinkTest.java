@@ -1,8 +1,8 @@
 package dev.onceward.rabbitmq;
 
-import static dev.onceward.contract.Ledger.messages;
 import static dev.onceward.rabbitmq.RabbitBroker.natively;
 import static dev.onceward.rabbitmq.RabbitBroker.uri;
+import static dev.onceward.testkit.broker.internal.Ledger.messages;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
@@ -13,9 +13,9 @@ import dev.onceward.Envelope;
 import dev.onceward.OncewardException;
 import dev.onceward.Sink;
 import dev.onceward.UnavailableException;
-import dev.onceward.contract.BrokerContract;
 import dev.onceward.internal.broker.Failures;
-import dev.onceward.testservers.Loopback;
+import dev.onceward.testkit.broker.internal.Ledger;
+import dev.onceward.testkit.internal.Loopback;
 import dev.onceward.testservers.TcpProxy;
 import java.net.URI;
 import java.util.List;
@@ -73,7 +73,7 @@ class RabbitSinkTest extends OnSharedServer {
 
   @Test
   void withoutAFixedTopicEachMessageGoesToItsOwnQueue() {
-    String other = BrokerContract.newTopic();
+    String other = Ledger.newTopic();
     try (Sink sink =
         RabbitSink.builder(uri()).settings(ofType("classic")).createIfMissing().build()) {
       sink.probe();

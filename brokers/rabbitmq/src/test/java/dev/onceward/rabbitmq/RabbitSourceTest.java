@@ -1,9 +1,9 @@
 package dev.onceward.rabbitmq;
 
-import static dev.onceward.contract.Ledger.messages;
 import static dev.onceward.rabbitmq.RabbitBroker.natively;
 import static dev.onceward.rabbitmq.RabbitBroker.uri;
-import static dev.onceward.testservers.Patience.patiently;
+import static dev.onceward.testkit.broker.internal.Ledger.messages;
+import static dev.onceward.testkit.internal.Patience.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -15,8 +15,8 @@ import dev.onceward.OncewardException;
 import dev.onceward.Sink;
 import dev.onceward.Source;
 import dev.onceward.UnavailableException;
-import dev.onceward.contract.Ledger;
-import dev.onceward.testservers.Loopback;
+import dev.onceward.testkit.broker.internal.Ledger;
+import dev.onceward.testkit.internal.Loopback;
 import dev.onceward.testservers.TcpProxy;
 import java.net.URI;
 import java.time.Duration;

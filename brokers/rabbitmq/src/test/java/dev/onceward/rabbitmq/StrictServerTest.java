@@ -1,7 +1,7 @@
 package dev.onceward.rabbitmq;
 
-import static dev.onceward.contract.Ledger.messages;
-import static dev.onceward.testservers.Patience.patiently;
+import static dev.onceward.testkit.broker.internal.Ledger.messages;
+import static dev.onceward.testkit.internal.Patience.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
@@ -12,12 +12,12 @@ import dev.onceward.OncewardException;
 import dev.onceward.Sink;
 import dev.onceward.Source;
 import dev.onceward.UnavailableException;
-import dev.onceward.contract.BrokerContract;
-import dev.onceward.contract.Counts;
-import dev.onceward.contract.Ledger;
-import dev.onceward.testservers.Loopback;
+import dev.onceward.testkit.broker.internal.Counts;
+import dev.onceward.testkit.broker.internal.Ledger;
+import dev.onceward.testkit.internal.Loopback;
+import dev.onceward.testkit.internal.Workspace;
+import dev.onceward.testservers.Engine;
 import dev.onceward.testservers.RabbitServer;
-import dev.onceward.testservers.Workspace;
 import java.io.PrintWriter;
 import java.io.StringWriter;
 import java.nio.file.Path;
@@ -40,7 +40,7 @@ class StrictServerTest {
   private static RabbitServer server;
   private static Map<String, String> trust;
 
-  private final String queue = BrokerContract.newTopic();
+  private final String queue = Ledger.newTopic();
 
   @BeforeAll
   static void start() throws Exception {
@@ -119,7 +119,7 @@ class StrictServerTest {
 
   @Test
   void handlerThatOutlastsTheAcknowledgementTimeoutTakesEffectOnce() {
-    try (Ledger ledger = new Ledger();
+    try (Ledger ledger = new Ledger(Engine.POSTGRESQL.newDatabase().url());
         Sink sink = sink(uri(PASSWORD, Loopback.HOST)).build()) {
       awaitConnected(sink);
       sink.send(messages(0, 5));

@@ -1,6 +1,6 @@
 package dev.onceward.rocketmq;
 
-import dev.onceward.testservers.Loopback;
+import dev.onceward.testkit.internal.Loopback;
 import dev.onceward.testservers.RocketServer;
 import org.apache.rocketmq.client.consumer.DefaultMQPushConsumer;
 import org.apache.rocketmq.client.consumer.listener.MessageListenerConcurrently;

@@ -1,14 +1,15 @@
 package dev.onceward.rocketmq;
 
-import static dev.onceward.testservers.Patience.patiently;
+import static dev.onceward.testkit.internal.Patience.patiently;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.onceward.Envelope;
 import dev.onceward.Sink;
 import dev.onceward.Source;
 import dev.onceward.UnavailableException;
-import dev.onceward.contract.Broker;
+import dev.onceward.testkit.broker.Broker;
 import dev.onceward.testservers.BrokerServer;
+import dev.onceward.testservers.Engine;
 import dev.onceward.testservers.RocketServer;
 import java.time.Duration;
 import java.util.Map;
@@ -89,7 +90,7 @@ public final class RocketBroker implements Broker {
   }
 
   @Override
-  public String docsPage() {
-    return "rocketmq.md";
+  public String newDatabase() {
+    return Engine.POSTGRESQL.newDatabase().url();
   }
 }

@@ -1,6 +1,6 @@
 package dev.onceward.rocketmq;
 
-import dev.onceward.contract.BrokerContract;
+import dev.onceward.testkit.broker.BrokerContract;
 
 class RocketContractTest extends BrokerContract {
   RocketContractTest() {

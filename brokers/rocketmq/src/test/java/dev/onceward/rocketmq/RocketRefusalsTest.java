@@ -9,7 +9,7 @@ import dev.onceward.Sink;
 import dev.onceward.Source;
 import dev.onceward.UnavailableException;
 import dev.onceward.internal.Text;
-import dev.onceward.testservers.Loopback;
+import dev.onceward.testkit.internal.Loopback;
 import dev.onceward.testservers.RocketServer;
 import java.util.List;
 import java.util.Map;

@@ -1,7 +1,7 @@
 package dev.onceward.rocketmq;
 
-import static dev.onceward.contract.Ledger.messages;
-import static dev.onceward.testservers.Patience.patiently;
+import static dev.onceward.testkit.broker.internal.Ledger.messages;
+import static dev.onceward.testkit.internal.Patience.patiently;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -10,8 +10,9 @@ import dev.onceward.Envelope;
 import dev.onceward.Sink;
 import dev.onceward.Source;
 import dev.onceward.UnavailableException;
-import dev.onceward.contract.BrokerContract;
-import dev.onceward.testservers.Loopback;
+import dev.onceward.testkit.broker.BrokerContract;
+import dev.onceward.testkit.broker.internal.Ledger;
+import dev.onceward.testkit.internal.Loopback;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -40,7 +41,7 @@ import org.junit.jupiter.api.parallel.ResourceLockTarget;
 class RocketSourceTest {
   private final RocketBroker broker = new RocketBroker();
   private final String address = broker.server().address();
-  private final String topic = BrokerContract.newTopic();
+  private final String topic = Ledger.newTopic();
   private final Deque<Source> sources = new ArrayDeque<>();
 
   @AfterEach
@@ -135,7 +136,7 @@ class RocketSourceTest {
 
   @Test
   void membersOfOneGroupMayReadDifferentTopics() {
-    String other = BrokerContract.newTopic();
+    String other = Ledger.newTopic();
     send(topic, messages(0, 8));
     open(
         RocketSource.builder(address, other, RocketBroker.groupOf(topic)).createIfMissing(), false);
@@ -197,7 +198,7 @@ class RocketSourceTest {
 
   @Test
   void sinkWithoutATopicSendsEachMessageToItsOwnAndTheBrokerDropsNoResend() {
-    String other = BrokerContract.newTopic();
+    String other = Ledger.newTopic();
     Envelope here = Envelope.of("here").toBuilder().topic(topic).build();
     try (Sink sink = RocketSink.builder(address).createIfMissing().build()) {
       sink.probe();

@@ -1,7 +1,7 @@
 package dev.onceward.rocketmq;
 
 import static dev.onceward.rocketmq.DoomedSender.MESSAGE;
-import static dev.onceward.testservers.Patience.patiently;
+import static dev.onceward.testkit.internal.Patience.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -13,9 +13,10 @@ import dev.onceward.Envelope;
 import dev.onceward.Key;
 import dev.onceward.Outcome;
 import dev.onceward.Source;
-import dev.onceward.contract.BrokerContract;
 import dev.onceward.jdbc.JdbcInbox;
-import dev.onceward.testservers.ChildJvm;
+import dev.onceward.testkit.broker.BrokerContract;
+import dev.onceward.testkit.broker.internal.Ledger;
+import dev.onceward.testkit.internal.ChildJvm;
 import dev.onceward.testservers.Database;
 import dev.onceward.testservers.Engine;
 import java.sql.Connection;
@@ -45,7 +46,7 @@ class RocketTransactionsTest {
 
   private final RocketBroker broker = new RocketBroker();
   private final String address = broker.server().address();
-  private final String topic = BrokerContract.newTopic();
+  private final String topic = Ledger.newTopic();
   private final Database database = Engine.POSTGRESQL.newDatabase();
   private final DataSource pool = database.pool(4);
   private final JdbcInbox inbox = JdbcInbox.builder(pool, "sent").build();

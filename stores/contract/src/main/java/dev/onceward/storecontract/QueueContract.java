@@ -11,7 +11,7 @@ import dev.onceward.internal.queue.Entry;
 import dev.onceward.internal.queue.NewEntry;
 import dev.onceward.internal.queue.QueueStore;
 import dev.onceward.internal.queue.Standing;
-import dev.onceward.testservers.Threads;
+import dev.onceward.testkit.internal.Threads;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

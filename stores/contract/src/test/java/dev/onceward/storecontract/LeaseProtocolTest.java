@@ -1,6 +1,6 @@
 package dev.onceward.storecontract;
 
-import static dev.onceward.testservers.Patience.patiently;
+import static dev.onceward.testkit.internal.Patience.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.onceward.Key;
@@ -8,6 +8,7 @@ import dev.onceward.LeaseStore;
 import dev.onceward.LeasedInbox;
 import dev.onceward.Outcome;
 import dev.onceward.UnavailableException;
+import dev.onceward.testkit.internal.SideBySide;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;

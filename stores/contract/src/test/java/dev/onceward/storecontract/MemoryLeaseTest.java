@@ -1,6 +1,6 @@
 package dev.onceward.storecontract;
 
-import static dev.onceward.testservers.Patience.patiently;
+import static dev.onceward.testkit.internal.Patience.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.onceward.DurableQueue;
@@ -11,6 +11,8 @@ import dev.onceward.LeaseStore;
 import dev.onceward.LeasedInbox;
 import dev.onceward.Letter;
 import dev.onceward.Processor;
+import dev.onceward.testkit.internal.Running;
+import dev.onceward.testkit.store.LeaseContract;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;

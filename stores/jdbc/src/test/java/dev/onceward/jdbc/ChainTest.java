@@ -5,9 +5,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
 import dev.onceward.Envelope;
-import dev.onceward.testservers.ChildJvm;
+import dev.onceward.testkit.internal.ChildJvm;
+import dev.onceward.testkit.internal.Threads;
 import dev.onceward.testservers.Database;
-import dev.onceward.testservers.Threads;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;

@@ -7,7 +7,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.onceward.Effect;
 import dev.onceward.Key;
 import dev.onceward.Outcome;
-import dev.onceward.testservers.Threads;
+import dev.onceward.testkit.internal.Threads;
 import java.util.List;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.Future;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.onceward.Codec;
 import dev.onceward.Key;
-import dev.onceward.testservers.Threads;
+import dev.onceward.testkit.internal.Threads;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;

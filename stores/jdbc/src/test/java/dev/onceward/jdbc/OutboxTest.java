@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import dev.onceward.Envelope;
 import dev.onceward.Key;
-import dev.onceward.testservers.Threads;
+import dev.onceward.testkit.internal.Threads;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.List;

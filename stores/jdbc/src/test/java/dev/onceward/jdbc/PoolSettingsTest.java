@@ -10,7 +10,7 @@ import dev.onceward.Codec;
 import dev.onceward.ConflictException;
 import dev.onceward.Key;
 import dev.onceward.Outcome;
-import dev.onceward.testservers.Threads;
+import dev.onceward.testkit.internal.Threads;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;

@@ -17,7 +17,7 @@ import dev.onceward.internal.queue.NamedQueue;
 import dev.onceward.internal.queue.NewEntry;
 import dev.onceward.internal.queue.Standing;
 import dev.onceward.internal.queue.StoreQueue;
-import dev.onceward.testservers.Threads;
+import dev.onceward.testkit.internal.Threads;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -8,7 +8,7 @@ import dev.onceward.Letter;
 import dev.onceward.Processor;
 import dev.onceward.Sink;
 import dev.onceward.UnavailableException;
-import dev.onceward.testservers.Threads;
+import dev.onceward.testkit.internal.Threads;
 import java.io.IOException;
 import java.sql.Connection;
 import java.sql.SQLException;

@@ -2,7 +2,7 @@ package dev.onceward.jdbc;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.onceward.testservers.Threads;
+import dev.onceward.testkit.internal.Threads;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;

@@ -1,17 +1,17 @@
 package dev.onceward.jdbc;
 
-import static dev.onceward.storecontract.LeaseContract.keys;
+import static dev.onceward.testkit.internal.Consumers.keys;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.onceward.Key;
 import dev.onceward.LeaseStore;
 import dev.onceward.LeasedInbox;
-import dev.onceward.storecontract.SharedLeaseContract;
-import dev.onceward.storecontract.SideBySide;
+import dev.onceward.testkit.internal.SideBySide;
+import dev.onceward.testkit.internal.Threads;
+import dev.onceward.testkit.store.SharedLeaseContract;
 import dev.onceward.testservers.Database;
 import dev.onceward.testservers.Engine;
-import dev.onceward.testservers.Threads;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -27,7 +27,7 @@ class SqlLeaseTest extends SharedLeaseContract {
   private static final Map<Engine, LeaseStore> STORES = new ConcurrentHashMap<>();
 
   /** Connects a child process. */
-  public static final class Connect implements dev.onceward.storecontract.Consumers.Connector {
+  public static final class Connect implements SharedLeaseContract.Connector {
     @Override
     public LeaseStore connect(String address) {
       HikariDataSource pool = new HikariDataSource();
@@ -59,7 +59,7 @@ class SqlLeaseTest extends SharedLeaseContract {
       Threads.race(
           4,
           thread ->
-              () -> dev.onceward.storecontract.Consumers.settleAll(inbox, 20, thread, ran::add));
+              () -> dev.onceward.testkit.internal.Consumers.settleAll(inbox, 20, thread, ran::add));
     }
     assertThat(ran).containsExactlyInAnyOrderElementsOf(keys(0, 20));
   }

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.within;
 import static org.awaitility.Awaitility.await;
 
 import dev.onceward.Key;
-import dev.onceward.testservers.Threads;
+import dev.onceward.testkit.internal.Threads;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;

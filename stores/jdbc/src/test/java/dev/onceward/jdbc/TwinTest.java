@@ -11,7 +11,7 @@ import dev.onceward.Codec;
 import dev.onceward.ConflictException;
 import dev.onceward.Outcome;
 import dev.onceward.Reply;
-import dev.onceward.testservers.Threads;
+import dev.onceward.testkit.internal.Threads;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;

@@ -1,10 +1,10 @@
 package dev.onceward.redis;
 
-import static dev.onceward.testservers.Patience.patiently;
+import static dev.onceward.testkit.internal.Patience.patiently;
 
-import dev.onceward.testservers.Loopback;
+import dev.onceward.testkit.internal.Loopback;
+import dev.onceward.testkit.internal.Threads;
 import dev.onceward.testservers.RedisServer;
-import dev.onceward.testservers.Threads;
 import io.lettuce.core.MigrateArgs;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.api.sync.RedisCommands;

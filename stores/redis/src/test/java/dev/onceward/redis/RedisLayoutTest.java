@@ -1,8 +1,8 @@
 package dev.onceward.redis;
 
 import static dev.onceward.Outcome.DUPLICATE;
-import static dev.onceward.storecontract.LeaseContract.keys;
-import static dev.onceward.testservers.Patience.patiently;
+import static dev.onceward.testkit.internal.Consumers.keys;
+import static dev.onceward.testkit.internal.Patience.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -10,7 +10,7 @@ import dev.onceward.Codec;
 import dev.onceward.Key;
 import dev.onceward.LeasedInbox;
 import dev.onceward.Outcome;
-import dev.onceward.storecontract.SideBySide;
+import dev.onceward.testkit.internal.SideBySide;
 import dev.onceward.testservers.RedisServer;
 import io.lettuce.core.RedisURI;
 import io.lettuce.core.api.sync.RedisCommands;

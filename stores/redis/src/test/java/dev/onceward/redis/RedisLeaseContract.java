@@ -1,8 +1,7 @@
 package dev.onceward.redis;
 
 import dev.onceward.LeaseStore;
-import dev.onceward.storecontract.Consumers;
-import dev.onceward.storecontract.SharedLeaseContract;
+import dev.onceward.testkit.store.SharedLeaseContract;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
@@ -12,7 +11,7 @@ public abstract class RedisLeaseContract extends SharedLeaseContract {
   private static final Map<String, RedisStore> STORES = new ConcurrentHashMap<>();
 
   /** Connects a child process. */
-  public static final class Connect implements Consumers.Connector {
+  public static final class Connect implements SharedLeaseContract.Connector {
     @Override
     public LeaseStore connect(String address) {
       return RedisStore.connect(address);

@@ -1,7 +1,7 @@
 package dev.onceward.redis;
 
 import dev.onceward.Locks;
-import dev.onceward.storecontract.LockContract;
+import dev.onceward.testkit.store.LockContract;
 import dev.onceward.testservers.RedisServer;
 
 class RedisLockTest extends LockContract {

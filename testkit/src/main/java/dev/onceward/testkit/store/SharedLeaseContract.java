@@ -1,0 +1,112 @@
+package dev.onceward.testkit.store;
+
+import static dev.onceward.Outcome.APPLIED;
+import static dev.onceward.Outcome.DUPLICATE;
+import static dev.onceward.testkit.internal.Consumers.keys;
+import static dev.onceward.testkit.internal.Patience.patiently;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+
+import dev.onceward.InDoubtException;
+import dev.onceward.Key;
+import dev.onceward.LeaseStore;
+import dev.onceward.LeasedInbox;
+import dev.onceward.Receipt;
+import dev.onceward.testkit.internal.ChildJvm;
+import dev.onceward.testkit.internal.Consumers;
+import dev.onceward.testkit.internal.Running;
+import dev.onceward.testkit.internal.SideBySide;
+import dev.onceward.testkit.internal.Threads;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+
+/** What also holds on a store that several processes share. */
+public abstract class SharedLeaseContract extends LeaseContract {
+  /** Opens a store in another JVM. It is public, with a constructor without arguments. */
+  public interface Connector {
+    LeaseStore connect(String address);
+  }
+
+  /** Returns the class that reaches {@link #store} from the processes that tests kill. */
+  protected abstract Class<? extends Connector> connector();
+
+  /** Returns what the connector needs to reach {@link #store}. */
+  protected abstract String address();
+
+  @SideBySide
+  void sixteenThreadsInTwoProcessesRunEachEffectOnce() throws Exception {
+    LeasedInbox inbox = inbox();
+    List<String> ran = new CopyOnWriteArrayList<>();
+    try (ChildJvm rival = start("race")) {
+      rival.process().awaitOutput("ready");
+      rival.process().send("go");
+      Threads.race(
+          8, thread -> () -> Consumers.settleAll(inbox, 100, thread, key -> ran.add("ran " + key)));
+      assertThat(rival.process().awaitExit()).as(rival.process().output()).isZero();
+      rival.process().output().lines().filter(line -> line.startsWith("ran ")).forEach(ran::add);
+    }
+    assertThat(ran).hasSize(100).doesNotHaveDuplicates();
+  }
+
+  @SideBySide
+  void killedOwnersUnfinishedKeysRunAgain() {
+    LeasedInbox inbox = inbox();
+    try (ChildJvm doomed = start("lease")) {
+      awaitRunning(doomed, inbox);
+      doomed.process().kill();
+    }
+    awaitFree(inbox);
+    assertThat(inbox.onceEach(keys(0, 3), key -> key, (lease, key) -> {}))
+        .containsExactly(DUPLICATE, APPLIED, APPLIED);
+  }
+
+  @SideBySide
+  void killedOwnerInHoldModeLeavesOnlyTheRunningKeyInDoubt() {
+    LeasedInbox inbox = inbox();
+    try (ChildJvm doomed = start("hold")) {
+      awaitRunning(doomed, inbox);
+      doomed.process().kill();
+    }
+    patiently().until(() -> inbox.doubts(9).equals(List.of(Key.of(1))));
+    assertThatExceptionOfType(InDoubtException.class)
+        .isThrownBy(() -> inbox.once(Key.of(1), lease -> {}));
+    assertThat(inbox.once(Key.of(2), lease -> {})).isEqualTo(APPLIED);
+  }
+
+  @SideBySide
+  void frozenOwnerWakesToFindItsLeaseLostAndLeavesItsSuccessorAlone() throws Exception {
+    LeasedInbox inbox = inbox();
+    try (ChildJvm frozen = start("lease")) {
+      long token = awaitRunning(frozen, inbox);
+      frozen.process().freeze();
+      awaitFree(inbox);
+      try (Running successor = new Running(inbox, Key.of(1))) {
+        assertThat(successor.lease().token()).isGreaterThan(token);
+        frozen.process().resume();
+        frozen.process().send("go on");
+        frozen.process().awaitOutput("stopped at 1 by LeaseLostException");
+        assertThat(inbox.lookup(Key.of(1))).map(Receipt::state).contains(Receipt.State.RUNNING);
+        assertThat(successor.end(true).get()).isEqualTo(APPLIED);
+      }
+      assertThat(inbox.lookup(Key.of(2))).isEmpty();
+    }
+  }
+
+  private ChildJvm start(String role) {
+    return ChildJvm.start(Consumers.class, connector().getName(), address(), scope, role);
+  }
+
+  /**
+   * Waits until its second effect runs and its first is recorded, and returns the second's token.
+   */
+  private static long awaitRunning(ChildJvm child, LeasedInbox inbox) {
+    child.process().awaitOutput(" running");
+    patiently().until(() -> inbox.lookup(Key.of(0)).flatMap(Receipt::doneAt).isPresent());
+    return Long.parseLong(
+        child.process().output().replaceFirst("(?s).*token (\\d+) running.*", "$1"));
+  }
+
+  private static void awaitFree(LeasedInbox inbox) {
+    patiently().until(() -> inbox.lookup(Key.of(1)).isEmpty() && inbox.lookup(Key.of(2)).isEmpty());
+  }
+}
