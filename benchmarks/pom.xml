@@ -32,7 +32,32 @@
     </dependency>
     <dependency>
       <groupId>dev.onceward</groupId>
+      <artifactId>onceward-kafka</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.onceward</groupId>
       <artifactId>onceward-test-servers</artifactId>
+    </dependency>
+    <!-- The peers -->
+    <dependency>
+      <groupId>org.springframework.integration</groupId>
+      <artifactId>spring-integration-jdbc</artifactId>
+      <version>7.2.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.springframework.integration</groupId>
+      <artifactId>spring-integration-redis</artifactId>
+      <version>7.2.0</version>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.camel</groupId>
+      <artifactId>camel-sql</artifactId>
+      <version>4.22.3</version>
+    </dependency>
+    <dependency>
+      <groupId>com.gruelbox</groupId>
+      <artifactId>transactionoutbox-core</artifactId>
+      <version>4.2.268</version>
     </dependency>
     <dependency>
       <groupId>org.awaitility</groupId>

@@ -1,0 +1,63 @@
+package dev.onceward.benchmarks;
+
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.List;
+
+/** Runs subjects in turns, so that a machine's moods meet all alike. */
+final class Race {
+  private static final int ROUNDS = Integer.getInteger("rounds", 7);
+  private static final int WARM_UPS = 2;
+
+  interface Round {
+    Lap run(long seed) throws Exception;
+  }
+
+  /** A subject, and its measured rounds. */
+  record Subject(String name, Round round, List<Lap> laps) {
+    double median() {
+      return rates().get(laps.size() / 2);
+    }
+
+    List<Double> rates() {
+      return laps.stream().map(Lap::rate).sorted().toList();
+    }
+  }
+
+  final String title;
+  final List<Subject> subjects = new ArrayList<>();
+
+  Race(String title) {
+    this.title = title;
+  }
+
+  static Subject best(List<Subject> subjects) {
+    return Collections.max(subjects, Comparator.comparingDouble(Subject::median));
+  }
+
+  Subject add(String name, Round round) {
+    Subject subject = new Subject(name, round, new ArrayList<>());
+    subjects.add(subject);
+    return subject;
+  }
+
+  /** Each round goes the other way, so that no subject always follows the same one. */
+  Race run() {
+    List<Subject> order = new ArrayList<>(subjects);
+    for (int round = -WARM_UPS; round < ROUNDS; round++) {
+      for (Subject subject : order) {
+        try {
+          Lap lap = subject.round.run(round);
+          if (round >= 0) {
+            subject.laps.add(lap);
+          }
+        } catch (Exception e) {
+          throw new IllegalStateException(subject.name + " failed.", e);
+        }
+      }
+      Collections.reverse(order);
+    }
+    return this;
+  }
+}
