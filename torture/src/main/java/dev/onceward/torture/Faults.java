@@ -76,6 +76,9 @@ final class Faults {
           case CUT_ALL_CONNECTIONS -> inFlow(this::cutAll);
           case FILL_DISK -> fillDisk(stage.disk.orElseThrow());
         };
+    if (!struck && kind.name().startsWith("KILL_CONSUMER")) {
+      deck.addLast(kind); // A short round must not miss the faults that show the controls up.
+    }
     return struck ? Optional.of(kind) : Optional.empty();
   }
 
@@ -96,7 +99,9 @@ final class Faults {
   }
 
   private boolean kill(Node.Role role, Trap.Point point) {
-    Optional<Child> victim = trap(role, point);
+    // Each of these controls has its weak spot at one point, so the kill waits until it is there.
+    Subject weak = point == Trap.Point.BEFORE ? Subject.SETNX_FIRST : Subject.CHECK_THEN_INSERT;
+    Optional<Child> victim = trap(role, point, role == Node.Role.CONSUMER ? weak.toString() : "");
     victim.ifPresent(Child::killAndStartAgain);
     if (victim.isPresent() && role == Node.Role.CONSUMER && plan.broker() == Broker.ROCKETMQ) {
       stage.brokers.restart(0); // It would keep the dead consumer's queues locked for a minute.
@@ -105,7 +110,7 @@ final class Faults {
   }
 
   private boolean freeze(Node.Role role) {
-    Optional<Child> victim = trap(role, Trap.Point.BEFORE);
+    Optional<Child> victim = trap(role, Trap.Point.BEFORE, "");
     victim.ifPresent(
         child -> {
           child.process().freeze();
@@ -116,14 +121,17 @@ final class Faults {
     return victim.isPresent();
   }
 
-  /** Stops the role's work at a point, and returns the process that holds the most of it there. */
-  private Optional<Child> trap(Node.Role role, Trap.Point point) {
+  /**
+   * Stops the role's work at a point. Of the processes that hold a thread there whose name starts
+   * with {@code wanted}, it returns the one that holds the most.
+   */
+  private Optional<Child> trap(Node.Role role, Trap.Point point, String wanted) {
     List<Child> children = new ArrayList<>(round.children(role));
     Collections.shuffle(children, random);
     String held = "held " + ++holds + " ";
     children.forEach(child -> child.process().send("hold " + point + " " + holds));
     round.flow();
-    if (round.within(AIM, () -> children.stream().anyMatch(child -> child.count(held) > 0))
+    if (round.within(AIM, () -> children.stream().anyMatch(child -> child.count(held + wanted) > 0))
         && role == Node.Role.CONSUMER) {
       round.within(
           STRAGGLERS,
@@ -131,7 +139,7 @@ final class Faults {
     }
     Optional<Child> victim =
         children.stream()
-            .filter(child -> child.count(held) > 0)
+            .filter(child -> child.count(held + wanted) > 0)
             .max(Comparator.comparingLong(child -> child.count(held)));
     children.stream()
         .filter(child -> !victim.equals(Optional.of(child)))
@@ -142,7 +150,7 @@ final class Faults {
   /** Strikes a moment after work was seen to start. */
   private boolean inFlow(Runnable fault) {
     Optional<Child> atWork =
-        trap(random.nextBoolean() ? Node.Role.RELAY : Node.Role.CONSUMER, Trap.Point.BEFORE);
+        trap(random.nextBoolean() ? Node.Role.RELAY : Node.Role.CONSUMER, Trap.Point.BEFORE, "");
     if (atWork.isPresent()) {
       atWork.get().process().send("release");
       Node.pause(Duration.ofMillis(random.nextInt(20)));
