@@ -36,6 +36,9 @@ public final class Key {
     if (parts == null || parts.length == 0) {
       throw new IllegalArgumentException("A key needs at least one part, and none may be null.");
     }
+    if (parts.length == 1) {
+      return new Key(KeyText.escape(parts[0], "A key part"), "", null);
+    }
     StringJoiner text = new StringJoiner(":");
     for (Object part : parts) {
       text.add(KeyText.escape(part, "A key part"));

@@ -52,6 +52,7 @@ record Feed(List<List<String>> threads) {
 
   /** Hands all messages over, {@code batch} in a call, on all threads at once. */
   Lap run(int batch, Handler handler) throws Exception {
+    System.gc(); // Or a subject would pay for moving the feed.
     long start = System.nanoTime();
     List<List<Long>> calls =
         Threads.race(

@@ -21,7 +21,7 @@ final class Shop {
     database = server.newDatabase();
     postgres = database.engine() == Engine.POSTGRESQL;
     database.execute("CREATE TABLE effects (id VARCHAR(36) NOT NULL)");
-    pool = pool(true);
+    pool = pool();
   }
 
   /** Starts a server whose cache holds the data, and which makes no checkpoint within a run. */
@@ -31,7 +31,6 @@ final class Shop {
     if (engine == Engine.POSTGRESQL) {
       any.execute(
           "ALTER SYSTEM SET shared_buffers = '2GB'",
-          "ALTER SYSTEM SET dynamic_shared_memory_type = 'mmap'",
           "ALTER SYSTEM SET max_wal_size = '8GB'",
           "ALTER SYSTEM SET checkpoint_timeout = '30min'");
       server.process().restart();
@@ -44,7 +43,7 @@ final class Shop {
   }
 
   /** Without autocommit, a subject saves MariaDB's two round trips for switching it. */
-  DataSource pool(boolean serverPrepares) {
+  private DataSource pool() {
     return database.pool(
         config -> {
           config.setMaximumPoolSize(Feed.THREADS + 2);
@@ -53,7 +52,7 @@ final class Shop {
           if (!postgres) {
             // Under REPEATABLE READ, Spring Integration's insert deadlocks on its gap locks.
             config.setTransactionIsolation("TRANSACTION_READ_COMMITTED");
-            config.addDataSourceProperty("useServerPrepStmts", System.getProperty("sp", "true"));
+            config.addDataSourceProperty("useServerPrepStmts", "true");
           }
         });
   }

@@ -73,6 +73,10 @@ final class SqlBenchmark {
         "`onceAll` ÷ the best peer, batched, " + name, all, Race.best(batched), postgres ? 4.5 : 8);
     report.ratio(
         "`onceAll` ÷ the best peer, singly, " + name, all, Race.best(singly), postgres ? 18 : 0);
+    report.ratio(
+        "`onceAll` ÷ the best library, batched, " + name, all, Race.best(batched.subList(0, 2)), 0);
+    report.ratio(
+        "`once` ÷ the best library, singly, " + name, once, Race.best(singly.subList(0, 2)), 0);
     report.ratio("`onceAll` ÷ one hand-written statement a batch, " + name, all, oneStatement, 0);
     report.ratio(
         "`once` ÷ the best peer, singly, " + name, once, Race.best(singly), postgres ? 1 : 0);

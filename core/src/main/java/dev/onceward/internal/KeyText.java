@@ -23,6 +23,10 @@ public final class KeyText {
   /** Returns the text of one part, in which no colon, hash sign or control character is left. */
   public static String escape(@Nullable Object part, String what) {
     String text = textOf(part, what);
+    if (isPlain(text)) {
+      return text;
+    }
+    Text.requireWellFormed(text, what);
     StringBuilder escaped = null;
     for (int i = 0; i < text.length(); i++) {
       char c = text.charAt(i);
@@ -67,12 +71,23 @@ public final class KeyText {
     return bytes.length <= MAX_READABLE_BYTES ? escaped : "#" + Sha256.hex(bytes);
   }
 
+  /** Is one quick pass for the usual part: printable ASCII that needs no escape. */
+  private static boolean isPlain(String text) {
+    for (int i = 0; i < text.length(); i++) {
+      char c = text.charAt(i);
+      if (c <= '%' || c == ':' || c > '~') {
+        return false;
+      }
+    }
+    return true;
+  }
+
   private static String textOf(@Nullable Object part, String what) {
     if (part instanceof String text) {
       if (text.isBlank()) {
         throw new IllegalArgumentException(what + " is blank.");
       }
-      return Text.requireWellFormed(text, what);
+      return text;
     }
     if (part instanceof Long
         || part instanceof Integer

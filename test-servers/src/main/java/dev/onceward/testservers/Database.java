@@ -2,10 +2,16 @@ package dev.onceward.testservers;
 
 import com.zaxxer.hikari.HikariConfig;
 import com.zaxxer.hikari.HikariDataSource;
+import dev.onceward.testkit.internal.Workspace;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedDeque;
 import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
 /** A database, and one way to reach it. Closing it closes the pools and views made from it. */
@@ -17,6 +23,7 @@ public final class Database implements AutoCloseable {
   private final String options;
   private final Deque<Runnable> cleanups = new ConcurrentLinkedDeque<>();
   private @Nullable TcpProxy proxy;
+  private @Nullable UnaryOperator<String> routerUrl;
 
   private Database(DatabaseServer server, String name, int port, String user, String options) {
     this.server = server;
@@ -38,7 +45,14 @@ public final class Database implements AutoCloseable {
 
   /** Returns the JDBC URL with its credentials, which works in other processes too. */
   public String url() {
-    return server.url(port, name, user) + options;
+    return urlWith("");
+  }
+
+  /** Returns the URL with more of the driver's flags, written as they would be appended. */
+  public String urlWith(String flags) {
+    return routerUrl != null
+        ? routerUrl.apply(flags)
+        : server.url(port, name, user) + options + flags;
   }
 
   /** Returns a pool of at most {@code size} connections. */
@@ -105,6 +119,49 @@ public final class Database implements AutoCloseable {
     String restricted = name + "_user" + cleanups.size();
     server.addRowsOnlyUser(name, restricted);
     return view(port, restricted, options);
+  }
+
+  /** Returns this PostgreSQL database as seen on a new streaming replica of its server. */
+  public Database onReplica() {
+    PostgresServer replica = ((PostgresServer) server).replica();
+    Database view = view(replica.port, user, options);
+    view.cleanups.push(replica::close);
+    return view;
+  }
+
+  /**
+   * Returns this database and another as one, through ShardingSphere-JDBC, which must be on the
+   * classpath. {@code rules} is YAML, in which this one is ds0 and the other is ds1.
+   */
+  public Database shardedWith(Database other, String rules) {
+    String source =
+        """
+          %s:
+            dataSourceClassName: com.zaxxer.hikari.HikariDataSource
+            jdbcUrl: %s
+            username: %s
+            maximumPoolSize: 20
+            minimumIdle: 1
+        """;
+    Workspace workspace = Workspace.create("shards");
+    Map<String, String> urls = new ConcurrentHashMap<>();
+    Function<String, String> write =
+        flags -> {
+          // It tells the databases of one JVM apart by their names.
+          String logical = "s" + UUID.randomUUID().toString().replace("-", "");
+          String yaml =
+              "databaseName: %s\ndataSources:\n%s%s%s"
+                  .formatted(
+                      logical,
+                      source.formatted("ds0", urlWith(flags), user),
+                      source.formatted("ds1", other.urlWith(flags), other.user),
+                      rules);
+          return "jdbc:shardingsphere:absolutepath:" + workspace.write(logical + ".yaml", yaml);
+        };
+    Database view = view(port, user, options);
+    view.routerUrl = flags -> urls.computeIfAbsent(flags, write);
+    view.cleanups.push(workspace::close);
+    return view;
   }
 
   // pgjdbc otherwise sends COMMIT and other repeated statements by a name that one session knows.

@@ -4,23 +4,41 @@ import dev.onceward.testkit.internal.Loopback;
 import dev.onceward.testkit.internal.Workspace;
 import java.nio.file.Path;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 final class PostgresServer extends DatabaseServer {
   private final ServerProcess process;
 
   PostgresServer(boolean durable) {
+    this(durable, null);
+  }
+
+  private PostgresServer(boolean durable, @Nullable PostgresServer primary) {
     super(Engine.POSTGRESQL, Workspace.unprivileged("postgresql"));
     Path postgres = Programs.find("postgres");
-    EmptyData.make(
-        workspace,
-        List.of(
-            postgres.resolveSibling("initdb").toString(),
-            "--pgdata=data",
-            "--username=" + OWNER,
-            "--auth=trust",
-            "--encoding=UTF8",
-            "--no-locale",
-            "--no-sync"));
+    if (primary != null) {
+      workspace.run(
+          List.of(
+              postgres.resolveSibling("pg_basebackup").toString(),
+              "--pgdata=data",
+              "--host=" + Loopback.HOST,
+              "--port=" + primary.port,
+              "--username=" + OWNER,
+              "--checkpoint=fast",
+              "--write-recovery-conf",
+              "--no-sync"));
+    } else {
+      EmptyData.make(
+          workspace,
+          List.of(
+              postgres.resolveSibling("initdb").toString(),
+              "--pgdata=data",
+              "--username=" + OWNER,
+              "--auth=trust",
+              "--encoding=UTF8",
+              "--no-locale",
+              "--no-sync"));
+    }
     List<String> command =
         List.of(
             postgres.toString(),
@@ -31,9 +49,13 @@ final class PostgresServer extends DatabaseServer {
             "--max_connections=200",
             "--dynamic_shared_memory_type=mmap",
             "--fsync=" + durable);
-    process = new ServerProcess(workspace, command, "ready to accept connections", "INT");
+    process = new ServerProcess(workspace, command, "ready to accept", "INT");
     // If killed, it would leave its System V shared memory behind.
     workspace.onClose(process::stop);
+  }
+
+  PostgresServer replica() {
+    return new PostgresServer(false, this);
   }
 
   @Override

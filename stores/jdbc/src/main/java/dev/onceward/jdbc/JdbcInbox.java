@@ -120,6 +120,14 @@ public final class JdbcInbox extends Metered implements AtomicInbox<Connection> 
     return inbox.lookup(key);
   }
 
+  /**
+   * Like {@link #lookup(Key)}, and reads a replica of this inbox's database. The answer is as old
+   * as the replica, so never decide by it whether to run an effect.
+   */
+  public Optional<Receipt> lookup(Key key, DataSource replica) {
+    return plain.lookup(key, Objects.requireNonNull(replica, "replica"));
+  }
+
   @Override
   public boolean forget(Key key) {
     return inbox.forget(key);

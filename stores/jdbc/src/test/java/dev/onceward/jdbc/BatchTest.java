@@ -152,7 +152,7 @@ class BatchTest extends Contract {
     JdbcInbox watched = inboxOn(Spy.logging(pool, log));
     List<Integer> totals = new ArrayList<>();
     // Each batch holds the one before it, so duplicates are among its keys.
-    for (int size : new int[] {10, 20, 1_000}) {
+    for (int size : new int[] {10, 20, target == Target.SHARDED ? 100 : 1_000}) {
       log.clear();
       watched.onceEach(Effects.ids("m", size), Key::of, (c, id) -> {});
       assertThat(log).filteredOn(sql -> sql.contains("onceward_inbox")).hasSizeBetween(1, 2);

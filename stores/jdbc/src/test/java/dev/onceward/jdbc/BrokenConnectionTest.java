@@ -24,7 +24,10 @@ import org.junit.jupiter.params.provider.EnumSource;
 
 /** SQLite is left out: it has no connection to break. */
 @ParameterizedClass(name = "{0}")
-@EnumSource(value = Target.class, mode = EnumSource.Mode.EXCLUDE, names = "SQLITE")
+@EnumSource(
+    value = Target.class,
+    mode = EnumSource.Mode.EXCLUDE,
+    names = {"SQLITE", "SHARDED"})
 class BrokenConnectionTest extends InboxFixture {
   private static final ThreadLocal<Moment> cutAtCommit = new ThreadLocal<>();
   private TcpProxy proxy;

@@ -22,6 +22,13 @@ final class Effects {
   }
 
   static void writeAll(Connection connection, List<String> ids) throws SQLException {
+    for (int from = 0; from < ids.size(); from += 100) {
+      writeInOneStatement(connection, ids.subList(from, Math.min(ids.size(), from + 100)));
+    }
+  }
+
+  private static void writeInOneStatement(Connection connection, List<String> ids)
+      throws SQLException {
     String rows = String.join(", ", Collections.nCopies(ids.size(), "(?)"));
     try (PreparedStatement insert =
         connection.prepareStatement("INSERT INTO effects VALUES " + rows)) {

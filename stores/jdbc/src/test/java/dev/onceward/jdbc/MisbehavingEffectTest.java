@@ -85,7 +85,11 @@ class MisbehavingEffectTest extends Contract {
         };
     boolean commits = target.engine != Engine.POSTGRESQL && target.engine != Engine.SQLITE;
     assertThatThrownBy(() -> inbox.once(KEY, failsAfterDdl))
-        .isInstanceOf(commits ? OncewardException.class : SQLException.class);
+        .isInstanceOf(
+            // ShardingSphere fails when it cannot find the uncommitted table.
+            target == Target.SHARDED
+                ? IllegalStateException.class
+                : commits ? OncewardException.class : SQLException.class);
     assertNothingStored();
   }
 

@@ -54,7 +54,7 @@ class PoolSettingsTest extends Contract {
               "&rewriteBatchedStatements=true&useAffectedRows=true&useServerPrepStmts=true";
           case MARIADB -> "&useBulkStmts=true&useAffectedRows=true&useServerPrepStmts=true";
         };
-    assertSameOutcomes(config -> config.setJdbcUrl(db.url() + flags));
+    assertSameOutcomes(config -> config.setJdbcUrl(db.urlWith(flags)));
   }
 
   @Test
@@ -62,11 +62,13 @@ class PoolSettingsTest extends Contract {
     // A pool would hide a fault here by resetting the connection itself.
     for (boolean autoCommit : new boolean[] {true, false}) {
       Connection real = closedAfter(DriverManager.getConnection(db.url()));
+      Effects.execute(real, "DELETE FROM effects"); // A router connects only when it has to.
       real.setAutoCommit(autoCommit);
       int isolation = real.getTransactionIsolation();
       try (JdbcInbox bare = JdbcInbox.builder(Spy.lending(real), scope).build()) {
         bare.once(Key.of("" + autoCommit), Effects.writing("a"));
-        assertThatThrownBy(() -> bare.once(KEY, c -> Effects.execute(c, "nonsense")))
+        assertThatThrownBy(
+                () -> bare.once(KEY, c -> Effects.execute(c, "INSERT INTO effects VALUES (NULL)")))
             .isInstanceOf(SQLException.class);
       }
       assertThat(real.getAutoCommit()).isEqualTo(autoCommit);

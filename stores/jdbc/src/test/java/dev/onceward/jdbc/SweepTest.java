@@ -104,7 +104,8 @@ class SweepTest extends Contract {
         Spy.on(
             pool,
             sql -> {
-              if (sql.startsWith("SELECT route, msg_key, CASE") && sql.contains("msg_key > ?")) {
+              if (sql.startsWith("SELECT route, msg_key, CASE")
+                  && sql.matches(".*msg_key\\)? > .*")) {
                 pagesRead.add(sql);
               }
             });

@@ -13,7 +13,8 @@ enum Target {
   MYSQL(Engine.MYSQL),
   MARIADB(Engine.MARIADB),
   PGBOUNCER(Engine.POSTGRESQL),
-  POSTGRESQL_WITHOUT_DDL(Engine.POSTGRESQL);
+  POSTGRESQL_WITHOUT_DDL(Engine.POSTGRESQL),
+  SHARDED(Engine.POSTGRESQL);
 
   private static final Map<Target, Database> SHARED = new EnumMap<>(Target.class);
 
@@ -38,6 +39,9 @@ enum Target {
     if (this == POSTGRESQL_WITHOUT_DDL) {
       JdbcInbox.builder(db.pool(1), "set-up").build().close();
       return db.withoutDdlRights();
+    }
+    if (this == SHARDED) {
+      return Shards.over(db, Shards.SECOND_SERVER.newDatabase());
     }
     return this == PGBOUNCER ? db.throughPgBouncer() : db;
   }

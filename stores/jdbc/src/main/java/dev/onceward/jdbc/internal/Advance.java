@@ -27,8 +27,15 @@ final class Advance implements Claimed {
     List<Offset> offsets = keys.stream().map(Offset::of).toList();
     // Every process locks in this order.
     Map<String, List<Offset>> streams = new TreeMap<>();
-    offsets.forEach(
-        offset -> streams.computeIfAbsent(offset.stream(), first -> new ArrayList<>()).add(offset));
+    for (int from = 0, to = 1; from < offsets.size(); to++) {
+      String stream = offsets.get(from).stream();
+      if (to == offsets.size() || !offsets.get(to).stream().equals(stream)) {
+        streams
+            .computeIfAbsent(stream, first -> new ArrayList<>())
+            .addAll(offsets.subList(from, to));
+        from = to;
+      }
+    }
     Set<Offset> done = Collections.newSetFromMap(new IdentityHashMap<>());
     for (List<Offset> some : streams.values()) {
       Offset first = some.get(0);
@@ -41,9 +48,11 @@ final class Advance implements Claimed {
     }
     this.anyStream = offsets.get(0).stream();
     this.outcomes =
-        offsets.stream()
-            .map(offset -> done.contains(offset) ? Outcome.DUPLICATE : Outcome.APPLIED)
-            .toList();
+        done.isEmpty()
+            ? Collections.nCopies(offsets.size(), Outcome.APPLIED)
+            : offsets.stream()
+                .map(offset -> done.contains(offset) ? Outcome.DUPLICATE : Outcome.APPLIED)
+                .toList();
   }
 
   @Override

@@ -67,7 +67,7 @@ final class Attempt {
 
   Transaction begin() throws Failed {
     try {
-      return joined == null ? database.begin() : new JoinedTransaction(joined);
+      return joined == null ? database.begin() : new JoinedTransaction(database.dialect(), joined);
     } catch (SQLException e) {
       throw failed(e);
     } catch (UnavailableException e) {

@@ -71,13 +71,13 @@ record CheckpointRows(Database database, Connection connection, String scope) {
   }
 
   void replaceGaps(String stream, Set<Long> oldStarts, Map<Long, Long> gaps) throws SQLException {
-    for (List<Long> some : Rows.chunks(List.copyOf(oldStarts), Rows.MAX)) {
+    for (List<Long> some : database.chunks(List.copyOf(oldStarts))) {
       where(database.sql("DELETE FROM " + gaps()), stream)
           .add(" AND gap_start")
           .in(some)
           .update(connection);
     }
-    for (List<Map.Entry<Long, Long>> some : Rows.chunks(List.copyOf(gaps.entrySet()), Rows.MAX)) {
+    for (List<Map.Entry<Long, Long>> some : database.chunks(List.copyOf(gaps.entrySet()))) {
       database.insertAbsent(
           connection,
           new Rows(gaps(), List.of("scope", "stream", "gap_start"), some.size())

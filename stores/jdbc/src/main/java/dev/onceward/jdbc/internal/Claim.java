@@ -10,11 +10,10 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -22,30 +21,44 @@ import org.jspecify.annotations.Nullable;
 final class Claim implements Claimed {
   private static final AtomicLong TOKENS = new AtomicLong(new SecureRandom().nextLong());
 
+  /** One key of the batch, however often it comes. */
+  private static final class Item {
+    final RowKey row;
+    final byte @Nullable [] fingerprint;
+    boolean inserted;
+    boolean seen;
+    Records.@Nullable Stored stored;
+
+    Item(RowKey row, Key first) {
+      this.row = row;
+      this.fingerprint = first.fingerprint().orElse(null);
+    }
+  }
+
   private final Records records;
   private final Connection connection;
   private final long token = nextToken();
-  private final List<RowKey> rowKeys = new ArrayList<>();
-  private final Map<RowKey, Key> firstCopies = new HashMap<>();
-  private final Set<RowKey> inserted = new HashSet<>();
-  private final Map<RowKey, Records.Stored> stored = new HashMap<>();
-  private final List<Outcome> outcomes = new ArrayList<>();
+  private final Map<RowKey, Item> items;
+  private final List<Outcome> outcomes;
 
   Claim(Records records, Connection connection, List<Key> keys, Deadline deadline)
       throws SQLException {
     this.records = records;
     this.connection = connection;
+    this.items = new HashMap<>(2 * keys.size());
+    this.outcomes = new ArrayList<>(keys.size());
+    List<Item> inOrder = new ArrayList<>(keys.size());
+    boolean hasFingerprints = false;
     for (Key key : keys) {
-      RowKey rowKey = RowKey.of(key);
-      rowKeys.add(rowKey);
-      firstCopies.putIfAbsent(rowKey, key);
+      inOrder.add(items.computeIfAbsent(RowKey.of(key), row -> new Item(row, key)));
+      hasFingerprints |= key.fingerprint().isPresent();
     }
-    insert(keys.stream().anyMatch(key -> key.fingerprint().isPresent()), deadline);
-
-    Set<RowKey> unseen = new HashSet<>(inserted);
+    insert(hasFingerprints, deadline);
     for (int i = 0; i < keys.size(); i++) {
-      boolean fresh = unseen.remove(rowKeys.get(i));
-      if (!fresh && conflicts(keys.get(i), rowKeys.get(i))) {
+      Item item = inOrder.get(i);
+      boolean fresh = item.inserted && !item.seen;
+      item.seen = true;
+      if (!fresh && conflicts(keys.get(i), item)) {
         break;
       }
       outcomes.add(fresh ? Outcome.APPLIED : Outcome.DUPLICATE);
@@ -64,51 +77,64 @@ final class Claim implements Claimed {
 
   @Override
   public boolean isIntact() throws SQLException {
-    RowKey any = inserted.iterator().next();
-    Records.Stored record = records.select(connection, List.of(any)).get(any);
-    return record != null && record.claim() == token;
+    // Each shard has a transaction of its own to lose.
+    List<RowKey> probes =
+        items.values().stream()
+            .filter(item -> item.inserted)
+            .map(item -> item.row)
+            .limit(records.isSharded() ? Long.MAX_VALUE : 1)
+            .sorted()
+            .toList();
+    Map<RowKey, Records.Stored> found = records.select(connection, probes);
+    return found.size() == probes.size()
+        && found.values().stream().allMatch(record -> record.claim() == token);
   }
 
   private void insert(boolean hasFingerprints, Deadline deadline) throws SQLException {
-    List<RowKey> sorted = new ArrayList<>(firstCopies.keySet());
+    List<RowKey> sorted = new ArrayList<>(items.keySet());
     Collections.sort(sorted);
-    Optional<Set<RowKey>> returned =
-        records.insert(connection, sorted, this::firstFingerprint, token, deadline);
+    Optional<List<RowKey>> returned =
+        records.insert(
+            connection,
+            sorted,
+            row -> hasFingerprints ? item(row).fingerprint : null,
+            token,
+            deadline);
     if (returned.isPresent()) {
-      inserted.addAll(returned.get());
-      if (hasFingerprints) {
-        sorted.removeIf(inserted::contains);
-        stored.putAll(records.select(connection, sorted));
+      returned.get().forEach(row -> item(row).inserted = true);
+      if (!hasFingerprints) {
+        return;
       }
-    } else {
-      // Row counts depend on driver flags. But a transaction always sees its own rows, and the
-      // insert raised no error, so every key without our token has somebody else's committed row.
-      stored.putAll(records.select(connection, sorted));
-      for (Records.Stored record : stored.values()) {
-        if (record.claim() == token) {
-          inserted.add(record.key());
-        }
-      }
+      sorted.removeIf(row -> item(row).inserted);
+    }
+    // Row counts depend on driver flags. But a transaction always sees its own rows, and the
+    // insert raised no error, so every key without our token has somebody else's committed row.
+    Map<RowKey, Records.Stored> found = records.select(connection, sorted);
+    if (records.isSharded() && found.size() < sorted.size()) {
+      // A record has just been deleted, or the router has sent this read to a replica.
+      throw new SQLException("A claim cannot be read back in its own transaction.", "40001");
+    }
+    for (Records.Stored record : found.values()) {
+      Item item = item(record.key());
+      item.stored = record;
+      item.inserted = record.claim() == token;
     }
   }
 
-  private boolean conflicts(Key key, RowKey rowKey) throws SQLException {
+  private boolean conflicts(Key key, Item item) throws SQLException {
     Optional<byte[]> fingerprint = key.fingerprint();
     if (fingerprint.isEmpty()) {
       return false;
     }
-    byte[] recorded;
-    if (inserted.contains(rowKey)) {
-      recorded = firstFingerprint(rowKey);
-    } else {
-      Records.Stored record = stored.get(rowKey);
-      recorded = (record != null ? record : records.selectTwin(connection, rowKey)).fingerprint();
-    }
+    byte[] recorded =
+        item.inserted
+            ? item.fingerprint
+            : (item.stored != null ? item.stored : records.selectTwin(connection, item.row))
+                .fingerprint();
     return recorded != null && !Arrays.equals(recorded, fingerprint.get());
   }
 
-  private byte @Nullable [] firstFingerprint(RowKey rowKey) {
-    Key first = firstCopies.get(rowKey);
-    return first == null ? null : first.fingerprint().orElse(null);
+  private Item item(RowKey row) {
+    return Objects.requireNonNull(items.get(row), "The database has changed a key.");
   }
 }

@@ -48,7 +48,7 @@ final class Counters {
 
   List<Long> count(Connection connection, String queue, List<String> names) throws SQLException {
     Map<String, Long> counts = new HashMap<>();
-    for (List<String> chunk : Rows.chunks(names.stream().sorted().toList(), Rows.MAX)) {
+    for (List<String> chunk : database.chunks(names.stream().sorted().toList())) {
       insertAbsent(connection, queue, chunk);
       where("UPDATE " + table + " SET n = n + 1", queue, chunk).update(connection);
       where("SELECT name, n FROM " + table, queue, chunk)
@@ -61,7 +61,7 @@ final class Counters {
   }
 
   void reset(Connection connection, String queue, List<String> names) throws SQLException {
-    for (List<String> chunk : Rows.chunks(names, Rows.MAX)) {
+    for (List<String> chunk : database.chunks(names)) {
       where("DELETE FROM " + table, queue, chunk).update(connection);
     }
   }

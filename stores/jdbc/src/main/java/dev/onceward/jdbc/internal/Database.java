@@ -9,6 +9,7 @@ import dev.onceward.internal.Text;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -52,11 +53,13 @@ public final class Database {
     database
         .read(database.dialect::prepareStore)
         .ifPresent(why -> log.warn("This database can lose commits in a crash: {}.", why));
-    if (mayCreate) {
+    // A router cannot be trusted to put new tables where its rules look for them.
+    boolean runsDdl = mayCreate && !database.dialect.isSharded();
+    if (runsDdl) {
       Schema.createIfMissing(database);
     }
     Schema.validate(database);
-    if (mayCreate) {
+    if (runsDdl) {
       Schema.upgradeIfAllowed(database);
     }
     return database;
@@ -69,6 +72,17 @@ public final class Database {
     return database;
   }
 
+  private Database(DataSource dataSource, Database like) {
+    this.dataSource = dataSource;
+    this.dialect = like.dialect;
+    this.prefix = like.prefix;
+  }
+
+  /** Returns a copy of this database, such as a replica, without connecting to it. */
+  Database at(DataSource copy) {
+    return new Database(copy, this);
+  }
+
   SqlDialect dialect() {
     return dialect;
   }
@@ -79,6 +93,11 @@ public final class Database {
 
   Sql sql(String text, @Nullable Object... values) {
     return dialect.sql(text, values);
+  }
+
+  /** Splits {@code items} into lists that each fit one statement. */
+  <T> List<List<T>> chunks(List<T> items) {
+    return Rows.chunks(items, dialect.maxRows());
   }
 
   Transaction begin() throws SQLException {

@@ -35,6 +35,7 @@ final class EffectGuard implements AutoCloseable {
   private final SqlDialect dialect;
   private final Claimed claim;
   private final Set<Runnable> afterCommit;
+  private final Connection real;
   private final Connection guarded;
   private boolean outOfSight;
   private @Nullable SQLException lastError;
@@ -43,6 +44,7 @@ final class EffectGuard implements AutoCloseable {
 
   EffectGuard(SqlDialect dialect, Connection connection, Claimed claim, Set<Runnable> afterCommit) {
     this.dialect = dialect;
+    this.real = connection;
     this.claim = claim;
     this.afterCommit = afterCommit;
     this.guarded = (Connection) watch(connection, Connection.class, AfterCommit.class);
@@ -77,7 +79,9 @@ final class EffectGuard implements AutoCloseable {
 
   private void readBack() {
     try {
-      if (!claim.isIntact()) {
+      if (claim.isIntact()) {
+        dialect.markSound(real, true);
+      } else {
         verdict = lost(lastError);
       }
     } catch (SQLException e) {

@@ -62,6 +62,14 @@ final class Expiries {
     return database.read(
         connection -> {
           List<Seen> page = new ArrayList<>();
+          if (database.dialect().isSharded()) {
+            // A router finds no route in a pair, and so merges the pages of all shards.
+            read(
+                connection,
+                select().add("(route, msg_key) > (?, ?)", after.route(), after.key()),
+                page);
+            return page;
+          }
           read(
               connection,
               select().add("route = ? AND msg_key > ?", after.route(), after.key()),

@@ -10,11 +10,13 @@ import org.slf4j.LoggerFactory;
 final class JoinedTransaction implements Transaction {
   private static final Logger log = LoggerFactory.getLogger(JoinedTransaction.class);
 
+  private final SqlDialect dialect;
   private final Connection connection;
   private final Savepoint savepoint;
   private boolean open = true;
 
-  JoinedTransaction(Connection connection) throws SQLException {
+  JoinedTransaction(SqlDialect dialect, Connection connection) throws SQLException {
+    this.dialect = dialect;
     this.connection = requireTransaction(connection);
     this.savepoint = connection.setSavepoint();
   }
@@ -47,7 +49,9 @@ final class JoinedTransaction implements Transaction {
     try {
       connection.rollback(savepoint);
       connection.releaseSavepoint(savepoint);
+      dialect.markSound(connection, true);
     } catch (SQLException e) {
+      dialect.markSound(connection, false); // Another shard may still hold half of our work.
       // The savepoint goes only with its whole transaction, and then our work has gone too.
       log.debug("Could not roll back to the savepoint", e);
     }

@@ -41,7 +41,7 @@ final class Lanes {
         wanted.merge(slot.lane(), 1L, Long::sum);
       }
     }
-    long spare = Math.max(0, Math.min(demand.max(), Rows.MAX) - due.size());
+    long spare = Math.max(0, Math.min(demand.max(), database.dialect().maxRows()) - due.size());
     wanted.replaceAll((lane, count) -> count + spare / wanted.size());
 
     String notMine =

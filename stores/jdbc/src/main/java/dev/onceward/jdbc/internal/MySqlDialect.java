@@ -3,7 +3,9 @@ package dev.onceward.jdbc.internal;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.onceward.OncewardException;
+import dev.onceward.jdbc.Dialect;
 import java.sql.Connection;
+import java.sql.DatabaseMetaData;
 import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -21,15 +23,31 @@ final class MySqlDialect extends SqlDialect {
 
   private final long maxPacket;
   private final boolean sendsHex;
+  private final Returning returning;
 
   MySqlDialect() {
     maxPacket = Long.MAX_VALUE;
     sendsHex = false;
+    returning = Returning.NOTHING;
   }
 
   MySqlDialect(Connection connection) throws SQLException {
     maxPacket = sql("SELECT @@max_allowed_packet").number(connection);
-    sendsHex = !connection.getMetaData().getDriverName().startsWith("MariaDB");
+    DatabaseMetaData about = connection.getMetaData();
+    sendsHex = !about.getDriverName().startsWith("MariaDB");
+    // It came with MariaDB 10.5. MySQL's driver takes no rows from an insert, and a router drops
+    // some.
+    boolean returns =
+        !sendsHex
+            && kindOf(about) == Dialect.MARIADB
+            && 100 * about.getDatabaseMajorVersion() + about.getDatabaseMinorVersion() >= 1005
+            && !ShardedDialect.isBehind(about);
+    returning = returns ? Returning.ALL : Returning.NOTHING;
+  }
+
+  @Override
+  Returning returning() {
+    return returning;
   }
 
   @Override

@@ -8,7 +8,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** PostgreSQL. Lists travel as arrays, so a statement's text is the same for every batch size. */
-final class PostgresDialect extends SqlDialect {
+class PostgresDialect extends SqlDialect {
   @Override
   String now() {
     // now() stands still from the start of the transaction, which may be the caller's.
@@ -28,7 +28,11 @@ final class PostgresDialect extends SqlDialect {
   @Override
   Sql insertAbsent(Rows rows) {
     Sql insert = rows.size() == 1 ? insertValues(rows) : insertArrays(rows);
-    return insert.add(" ON CONFLICT (" + String.join(", ", rows.key()) + ") DO NOTHING");
+    return insert.add(onConflict(rows));
+  }
+
+  static String onConflict(Rows rows) {
+    return " ON CONFLICT (" + String.join(", ", rows.key()) + ") DO NOTHING";
   }
 
   private Sql insertArrays(Rows rows) {
@@ -79,8 +83,8 @@ final class PostgresDialect extends SqlDialect {
   }
 
   @Override
-  boolean returnsInserted() {
-    return true;
+  Returning returning() {
+    return Returning.INSERTED;
   }
 
   @Override

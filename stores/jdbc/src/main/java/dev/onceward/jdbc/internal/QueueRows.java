@@ -65,7 +65,8 @@ final class QueueRows {
           new Encoded(entry, EnvelopeHead.encode(entry.envelope()), entry.envelope().body());
       dialect.requireStorable(one.body());
       long size = (long) one.head().length + one.body().length + lengthOf(entry.standing().error());
-      if (chunk.size() == ROWS_PER_INSERT || bytes + size > BYTES_PER_INSERT) {
+      if (chunk.size() == Math.min(ROWS_PER_INSERT, dialect.maxRows())
+          || bytes + size > BYTES_PER_INSERT) {
         insertChunk(connection, queue, chunk, now);
         bytes = 0;
       }
@@ -119,7 +120,7 @@ final class QueueRows {
             + " since, safe_until, "
             + dialect.now();
     List<Entry> entries = new ArrayList<>();
-    for (List<Long> chunk : Rows.chunks(seqs, Rows.MAX)) {
+    for (List<Long> chunk : database.chunks(seqs)) {
       entries.addAll(whereSeqIn(select(columns), chunk).list(connection, QueueRows::entry));
     }
     entries.sort(Comparator.comparingLong(Entry::id));
@@ -134,7 +135,7 @@ final class QueueRows {
       String set,
       Object... values)
       throws SQLException {
-    for (List<Long> chunk : Rows.chunks(List.copyOf(seqs), Rows.MAX)) {
+    for (List<Long> chunk : database.chunks(List.copyOf(seqs))) {
       Sql update =
           database.sql("UPDATE " + table + dialect.usePrimaryKey() + " SET " + set, values);
       whereSeqIn(update, chunk);
@@ -143,7 +144,7 @@ final class QueueRows {
   }
 
   void delete(Connection connection, List<Long> seqs) throws SQLException {
-    for (List<Long> chunk : Rows.chunks(seqs, Rows.MAX)) {
+    for (List<Long> chunk : database.chunks(seqs)) {
       whereSeqIn(database.sql(dialect.deleteByPrimaryKey(table)), chunk).update(connection);
     }
   }

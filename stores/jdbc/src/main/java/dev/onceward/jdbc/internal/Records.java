@@ -9,11 +9,12 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** The statements on one scope's rows of the inbox table. */
@@ -60,7 +61,7 @@ public final class Records {
    *
    * @return the keys that were inserted, where the database says so itself
    */
-  Optional<Set<RowKey>> insert(
+  Optional<List<RowKey>> insert(
       Connection connection,
       List<RowKey> keys,
       Function<RowKey, @Nullable Object> fingerprint,
@@ -68,42 +69,80 @@ public final class Records {
       Deadline deadline)
       throws SQLException {
     SqlDialect dialect = database.dialect();
-    Set<RowKey> inserted = new HashSet<>();
-    for (List<RowKey> chunk : Rows.chunks(keys, Rows.MAX)) {
+    SqlDialect.Returning returning = dialect.returning();
+    List<RowKey> inserted = new ArrayList<>(keys.size());
+    for (List<RowKey> chunk : statementsFor(keys)) {
+      String route = chunk.get(0).route();
+      boolean oneRoute = route.equals(chunk.get(chunk.size() - 1).route());
+      Rows rows = new Rows(table, PRIMARY_KEY, chunk.size()).same("scope", scope);
       Sql insert =
           dialect.insertAbsent(
-              new Rows(table, PRIMARY_KEY, chunk.size())
-                  .same("scope", scope)
-                  .each("route", chunk, RowKey::route)
+              (oneRoute ? rows.same("route", route) : rows.each("route", chunk, RowKey::route))
                   .each("msg_key", chunk, RowKey::key)
                   .same("keep_ms", keepMillis)
                   .same("claim", claim)
                   .each("fingerprint", chunk, fingerprint));
-      if (dialect.returnsInserted()) {
-        insert.add(" RETURNING route, msg_key").until(deadline);
-        inserted.addAll(insert.list(connection, row -> new RowKey(row.text(1), row.text(2))));
-      } else {
+      if (returning == SqlDialect.Returning.NOTHING) {
         dialect.runInsertAbsent(connection, insert, deadline);
+        continue;
       }
+      boolean all = returning == SqlDialect.Returning.ALL;
+      insert.add(" RETURNING msg_key" + (oneRoute ? "" : ", route") + (all ? ", claim" : ""));
+      insert
+          .until(deadline)
+          .list(
+              connection,
+              row ->
+                  (!all || row.number(oneRoute ? 2 : 3) == claim)
+                      && inserted.add(new RowKey(oneRoute ? route : row.text(2), row.text(1))));
     }
-    return dialect.returnsInserted() ? Optional.of(inserted) : Optional.empty();
+    return returning == SqlDialect.Returning.NOTHING ? Optional.empty() : Optional.of(inserted);
+  }
+
+  /**
+   * Shards would run one statement side by side. Twins could then each win on one shard, and wait
+   * for each other where no server sees the deadlock. So routes take turns, in their order.
+   */
+  private List<List<RowKey>> statementsFor(List<RowKey> sorted) {
+    if (!isSharded()) {
+      return database.chunks(sorted);
+    }
+    return sorted.stream()
+        .collect(Collectors.groupingBy(RowKey::route, LinkedHashMap::new, Collectors.toList()))
+        .values()
+        .stream()
+        .flatMap(route -> database.chunks(route).stream())
+        .toList();
+  }
+
+  boolean isSharded() {
+    return database.dialect().isSharded();
   }
 
   /** Reads those of the sorted {@code keys} that this transaction can see, and locks nothing. */
   Map<RowKey, Stored> select(Connection connection, List<RowKey> keys) throws SQLException {
     Map<RowKey, Stored> found = new HashMap<>();
-    for (List<RowKey> chunk : Rows.chunks(keys, Rows.MAX)) {
+    for (List<RowKey> chunk : database.chunks(keys)) {
       Sql select = database.sql("SELECT route, msg_key, claim, fingerprint FROM " + table);
       String route = chunk.get(0).route();
       if (route.equals(chunk.get(chunk.size() - 1).route())) {
         select.add(" WHERE scope = ? AND route = ? AND msg_key", scope, route);
         select.in(chunk.stream().map(RowKey::key).toList());
+      } else if (isSharded()) {
+        // A router finds no route in a tuple. This may read some rows more, and they are dropped.
+        select
+            .add(" WHERE scope = ? AND route", scope)
+            .in(chunk.stream().map(RowKey::route).distinct().toList());
+        select.add(" AND msg_key").in(chunk.stream().map(RowKey::key).toList());
       } else {
         List<List<?>> tuples = new ArrayList<>();
         chunk.forEach(key -> tuples.add(List.of(scope, key.route(), key.key())));
         database.dialect().appendInTuples(select.add(" WHERE (scope, route, msg_key)"), tuples);
       }
       select.list(connection, Records::stored).forEach(stored -> found.put(stored.key(), stored));
+    }
+    if (isSharded()) {
+      found.keySet().retainAll(new HashSet<>(keys));
     }
     return found;
   }

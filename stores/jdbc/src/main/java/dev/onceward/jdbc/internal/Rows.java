@@ -10,9 +10,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Rows to insert in one statement, held by column. */
 final class Rows {
-  /** The most in one statement. It keeps the inbox under every driver's limit on parameters. */
-  static final int MAX = 5000;
-
   enum Type {
     TEXT,
     NUMBER,

@@ -32,7 +32,7 @@ final class SqlAuditLog implements AuditLog {
 
   @Override
   public void settle(List<String> ids, long changed) {
-    for (List<String> some : Rows.chunks(ids, Rows.MAX)) {
+    for (List<String> some : database.chunks(ids)) {
       database.change(
           database.sql("UPDATE " + table + " SET changed = ? WHERE id", changed).in(some)::update);
     }

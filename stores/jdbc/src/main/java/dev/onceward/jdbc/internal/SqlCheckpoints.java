@@ -21,6 +21,10 @@ public final class SqlCheckpoints implements CheckpointStore<Connection> {
   private final Settler settler;
 
   public SqlCheckpoints(Database database, String scope) {
+    if (database.dialect().isSharded()) {
+      throw new OncewardException(
+          "A checkpoint cannot commit together with rows on other shards. Use a JdbcInbox with routed keys.");
+    }
     if (!Schema.has(database, "checkpoint")) {
       throw new OncewardException(
           "The tables are of format 1, which has no checkpoints. Have a role with DDL rights run the script from JdbcSchema.export or \"onceward schema\".");

@@ -23,6 +23,14 @@ import org.jspecify.annotations.Nullable;
 
 /** All that differs between the databases. The defaults are standard SQL and plain JDBC. */
 public abstract class SqlDialect {
+  /** Which rows {@code RETURNING} after {@link #insertAbsent} is known to list. */
+  enum Returning {
+    NOTHING,
+    INSERTED,
+    /** Those that were there too, with their stored values. */
+    ALL
+  }
+
   /** Returns a dialect that can write SQL, for when there is no connection. */
   public static SqlDialect of(Dialect dialect) {
     return switch (dialect) {
@@ -34,7 +42,11 @@ public abstract class SqlDialect {
   }
 
   static SqlDialect detect(Connection connection) throws SQLException {
-    Dialect kind = kindOf(connection.getMetaData());
+    DatabaseMetaData about = connection.getMetaData();
+    Dialect kind = kindOf(about);
+    if (kind == Dialect.POSTGRESQL && ShardedDialect.isBehind(about)) {
+      return new ShardedDialect(connection);
+    }
     return kind == Dialect.MYSQL || kind == Dialect.MARIADB
         ? new MySqlDialect(connection)
         : of(kind);
@@ -117,6 +129,12 @@ public abstract class SqlDialect {
   List<Slot> firstOfEachLane(
       Connection connection, String select, String queue, Map<String, Long> wanted)
       throws SQLException {
+    return laneByLane(connection, select, queue, wanted);
+  }
+
+  final List<Slot> laneByLane(
+      Connection connection, String select, String queue, Map<String, Long> wanted)
+      throws SQLException {
     List<List<?>> parameters = new ArrayList<>();
     wanted.forEach((lane, count) -> parameters.add(List.of(queue, lane, count)));
     return sql(select + " AND lane = ? ORDER BY queue, lane, seq LIMIT ?")
@@ -141,8 +159,20 @@ public abstract class SqlDialect {
     return sql.until(deadline);
   }
 
-  /** Whether {@code RETURNING} after {@link #insertAbsent} lists exactly the inserted rows. */
-  boolean returnsInserted() {
+  Returning returning() {
+    return Returning.NOTHING;
+  }
+
+  /** The most in one statement. It keeps the inbox under every driver's limit on parameters. */
+  int maxRows() {
+    return 5000;
+  }
+
+  /** Tells a router whether a transaction in which a statement has failed is fit to commit. */
+  void markSound(Connection connection, boolean sound) {}
+
+  /** Whether one transaction may be several, one on each of the servers that routes lead to. */
+  boolean isSharded() {
     return false;
   }
 
@@ -191,6 +221,9 @@ public abstract class SqlDialect {
   abstract Fault vendorFault(String state, int code);
 
   final Fault fault(SQLException e) {
+    if (e.getSQLState() == null && e.getNextException() != null) {
+      return fault(e.getNextException()); // ShardingSphere gathers its shards' errors so.
+    }
     String state = Objects.requireNonNullElse(e.getSQLState(), "");
     Fault fault = vendorFault(state, e.getErrorCode());
     if (fault != Fault.OTHER) {

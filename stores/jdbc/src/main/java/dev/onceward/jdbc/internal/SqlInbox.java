@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import javax.sql.DataSource;
 import org.jspecify.annotations.Nullable;
 
 /** Turns each method of the inbox into a {@link Settlement}, in our transaction or the caller's. */
@@ -117,6 +118,11 @@ public final class SqlInbox implements AtomicInbox<Connection>, Joinable {
     RowKey rowKey = RowKey.of(BatchKeys.require(key));
     Database.Work<Optional<Receipt>> lookup = connection -> records.lookup(connection, rowKey);
     return joined == null ? database.read(lookup) : database.within(joined, lookup);
+  }
+
+  public Optional<Receipt> lookup(Key key, DataSource replica) {
+    RowKey rowKey = RowKey.of(BatchKeys.require(key));
+    return database.at(replica).read(connection -> records.lookup(connection, rowKey));
   }
 
   @Override

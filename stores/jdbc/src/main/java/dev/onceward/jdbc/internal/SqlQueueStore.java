@@ -82,7 +82,7 @@ public final class SqlQueueStore implements QueueStore {
         connection -> {
           rows.insert(connection, queue, entries);
           List<Long> seqs = new ArrayList<>();
-          for (List<String> chunk : Rows.chunks(identities, Rows.MAX)) {
+          for (List<String> chunk : database.chunks(identities)) {
             seqs.addAll(
                 database
                     .sql("SELECT seq FROM " + rows.by("twin") + " WHERE queue = ? AND twin", queue)
@@ -97,7 +97,7 @@ public final class SqlQueueStore implements QueueStore {
   @Override
   public List<Entry> take(String queue, Demand demand) {
     Deadline search = Deadline.after(SEARCH_TIME);
-    int page = Math.min(demand.max(), Rows.MAX);
+    int page = Math.min(demand.max(), database.dialect().maxRows());
     // The look without the lock keeps an idle taker from writing.
     while (transactions.read(connection -> lanes.exists(connection, queue, readyBy))) {
       int size = page;

@@ -56,8 +56,8 @@ final class SqliteDialect extends SqlDialect {
   }
 
   @Override
-  boolean returnsInserted() {
-    return true;
+  Returning returning() {
+    return Returning.INSERTED;
   }
 
   @Override

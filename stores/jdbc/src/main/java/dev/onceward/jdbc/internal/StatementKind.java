@@ -13,6 +13,9 @@ enum StatementKind {
   /** A procedure call, several statements or anything else. */
   UNKNOWN;
 
+  /** These spare most statements the patterns. */
+  private static final String[] USUAL_STARTS = {"INSERT ", "UPDATE ", "SELECT ", "DELETE "};
+
   private static final Pattern FIRST_WORDS =
       Pattern.compile(
           "(?:\\s++|(?:--|#)[^\\n]*+|/\\*.*?\\*/)*+(\\w++)\\s*+(.{0,40})", Pattern.DOTALL);
@@ -52,6 +55,11 @@ enum StatementKind {
   }
 
   private static StatementKind ofOne(String sql) {
+    for (String start : USUAL_STARTS) {
+      if (sql.regionMatches(true, 0, start, 0, start.length())) {
+        return PLAIN;
+      }
+    }
     Matcher words = FIRST_WORDS.matcher(sql);
     if (!words.lookingAt()) {
       return UNKNOWN;

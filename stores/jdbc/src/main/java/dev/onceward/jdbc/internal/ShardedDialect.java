@@ -1,0 +1,111 @@
+package dev.onceward.jdbc.internal;
+
+import dev.onceward.OncewardException;
+import java.sql.Connection;
+import java.sql.DatabaseMetaData;
+import java.sql.SQLException;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * PostgreSQL behind Apache ShardingSphere-JDBC, which parses each statement to route it. So lists
+ * are written out, where it can see their values.
+ */
+final class ShardedDialect extends PostgresDialect {
+  private static final String CONNECTION =
+      "org.apache.shardingsphere.driver.jdbc.core.connection.ShardingSphereConnection";
+
+  private final Class<?> connectionType;
+
+  ShardedDialect(Connection connection) throws SQLException {
+    try {
+      ClassLoader loader =
+          connection.getMetaData().unwrap(DatabaseMetaData.class).getClass().getClassLoader();
+      connectionType = Class.forName(CONNECTION, false, loader);
+      contextOf(connection).getClass().getMethod("setExceptionOccur", boolean.class);
+    } catch (ReflectiveOperationException e) {
+      throw unknownVersion(e);
+    }
+  }
+
+  /** If a wrapper hides it, the first batch fails: no route can be read from an array. */
+  static boolean isBehind(DatabaseMetaData about) throws SQLException {
+    return about
+        .unwrap(DatabaseMetaData.class)
+        .getClass()
+        .getName()
+        .startsWith("org.apache.shardingsphere.");
+  }
+
+  @Override
+  boolean isSharded() {
+    return true;
+  }
+
+  /** Its parser takes a stack frame for each row, and much time. */
+  @Override
+  int maxRows() {
+    return 100;
+  }
+
+  /**
+   * After any failed statement its commit() rolls back without a word, even if a rollback to a
+   * savepoint has mended the transaction. JDBC has no way to say so.
+   */
+  @Override
+  void markSound(Connection connection, boolean sound) {
+    try {
+      Object context = contextOf(connection);
+      context.getClass().getMethod("setExceptionOccur", boolean.class).invoke(context, !sound);
+    } catch (ReflectiveOperationException | SQLException e) {
+      throw unknownVersion(e);
+    }
+  }
+
+  @Override
+  Sql insertAbsent(Rows rows) {
+    return insertValues(rows).add(onConflict(rows));
+  }
+
+  /** From a statement on several shards, it returns only one shard's rows. */
+  @Override
+  Returning returning() {
+    return Returning.NOTHING;
+  }
+
+  @Override
+  void appendIn(Sql sql, Collection<?> values) {
+    sql.add(" IN ").tuple(values);
+  }
+
+  /** It would send them to every shard, or to none. */
+  @Override
+  Optional<String> queueSettings() {
+    return Optional.empty();
+  }
+
+  @Override
+  List<Slot> firstOfEachLane(
+      Connection connection, String select, String queue, Map<String, Long> wanted)
+      throws SQLException {
+    return laneByLane(connection, select, queue, wanted);
+  }
+
+  private Object contextOf(Connection connection)
+      throws SQLException, ReflectiveOperationException {
+    Object step = connection.unwrap(connectionType);
+    for (String getter :
+        List.of("getDatabaseConnectionManager", "getConnectionContext", "getTransactionContext")) {
+      step = step.getClass().getMethod(getter).invoke(step);
+    }
+    return step;
+  }
+
+  private static OncewardException unknownVersion(Exception cause) {
+    return new OncewardException(
+        "Onceward cannot tell whether this ShardingSphere will commit. It is tested with 5.5.2.",
+        cause);
+  }
+}
