@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * <p>It reads only committed transactions, and commits each partition up to its first message that
  * is not acknowledged. It keeps order per record key. Like every source, it is for one thread.
  */
-public final class KafkaSource implements Source, Resumable {
+public final class KafkaSource extends Resumable implements Source {
   /** How soon an idle source notices an outage, or that its topic is gone. */
   private static final Duration CHECK_INTERVAL = Duration.ofSeconds(1);
 
@@ -33,7 +33,6 @@ public final class KafkaSource implements Source, Resumable {
   private final boolean creates;
   private boolean commits = true;
   private boolean closed;
-  private Resumable.@Nullable Starts checkpoints;
   private @Nullable Cluster cluster;
   private @Nullable Topic topic;
   private @Nullable Member member;
@@ -60,12 +59,6 @@ public final class KafkaSource implements Source, Resumable {
     return new Builder(address, topic, group);
   }
 
-  /** Not API: {@link dev.onceward.Processor.Builder#batchByOffsetOnly} calls it. */
-  @Override
-  public void resumeFrom(Resumable.Starts checkpoints) {
-    this.checkpoints = checkpoints;
-  }
-
   @Override
   public void open(boolean ordered) {
     if (closed || cluster != null) {
@@ -74,7 +67,7 @@ public final class KafkaSource implements Source, Resumable {
     Deadline deadline = Deadline.after(Failures.CONNECT_TIMEOUT);
     cluster = new Cluster(settings);
     Topic found = cluster.topic(name, creates, deadline);
-    if (checkpoints != null && !found.hasId()) {
+    if (checkpoints() != null && !found.hasId()) {
       throw new IllegalArgumentException(
           "Checkpoints need the topic ids of Kafka 2.8 or later, to notice a topic that was made again.");
     }
@@ -167,7 +160,7 @@ public final class KafkaSource implements Source, Resumable {
       throw new IllegalStateException("The source is not open.");
     }
     if (member == null) {
-      member = new Member(settings, group, topic, starts, commits, checkpoints);
+      member = new Member(settings, group, topic, starts, commits, checkpoints());
     }
     return member;
   }

@@ -3,7 +3,7 @@ package dev.onceward.kafka;
 import dev.onceward.Delivery;
 import dev.onceward.internal.Text;
 import dev.onceward.internal.offset.Offset;
-import dev.onceward.internal.offset.Resumable;
+import dev.onceward.internal.offset.Starts;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -44,7 +44,7 @@ final class Member implements AutoCloseable {
   private final Topic topic;
   private final Map<TopicPartition, Long> starts;
   private final boolean commits;
-  private final Resumable.@Nullable Starts checkpoints;
+  private final @Nullable Starts checkpoints;
   private final Consumer<byte[], byte[]> consumer;
   private final Map<TopicPartition, Claim> claims = new HashMap<>();
 
@@ -70,7 +70,7 @@ final class Member implements AutoCloseable {
       Topic topic,
       Map<TopicPartition, Long> starts,
       boolean commits,
-      Resumable.@Nullable Starts checkpoints) {
+      @Nullable Starts checkpoints) {
     this.broker = settings.broker();
     this.topic = topic;
     this.starts = starts;

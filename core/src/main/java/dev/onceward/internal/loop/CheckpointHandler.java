@@ -28,7 +28,7 @@ public final class CheckpointHandler<C> extends Handler {
       throw new IllegalArgumentException(
           "Checkpoints need a KafkaSource. With any other, use an inbox.");
     }
-    resumable.resumeFrom(store);
+    store.steer(resumable);
   }
 
   @Override

@@ -8,7 +8,7 @@ import java.util.List;
 import java.util.function.Function;
 
 /** What a processor needs of its checkpoints. Keys are those of {@link Offset#KEY_RULE}. */
-public interface CheckpointStore<C> extends Checkpoints<C>, Resumable.Starts {
+public interface CheckpointStore<C> extends Checkpoints<C>, Starts {
   /** Works like {@link dev.onceward.AtomicInbox#onceAll}. */
   <M> List<Outcome> settle(
       List<M> messages, Function<M, Key> key, MessageEffect<C, List<M>> effect);
