@@ -105,7 +105,7 @@ public final class KafkaSource extends Resumable implements Source {
   /** Returns whether the group has committed every partition to its end, whoever holds it. */
   @Override
   public boolean isCaughtUp() {
-    if (member().hasFetched() || (checkpoints != null && !member().agreesWithTheGroup())) {
+    if (member().hasFetched() || (checkpoints() != null && !member().agreesWithTheGroup())) {
       return false;
     }
     Deadline deadline = Deadline.after(Failures.CONNECT_TIMEOUT);

@@ -11,6 +11,7 @@ import dev.onceward.DeadLetters;
 import dev.onceward.DurableQueue;
 import dev.onceward.Envelope;
 import dev.onceward.Keys;
+import dev.onceward.Letter;
 import dev.onceward.Processor;
 import dev.onceward.Source;
 import dev.onceward.jdbc.JdbcCheckpoints;
@@ -98,6 +99,34 @@ final class CheckpointModeTest extends OnKafka {
     assertThat(letters.replay(List.of(letters.list(0, 1).get(0).id()))).isOne();
     assertThat(consume()).containsExactlyInAnyOrder("first", "a", "b", "bad");
     assertThat(db.queryLong("SELECT COUNT(*) FROM onceward_gap")).isZero();
+  }
+
+  @Test
+  void droppedLetterAtTheEndOfAPartitionDoesNotComeBack() {
+    sink.send(inOneLane("a", "bad"));
+    refused = "bad";
+    consume();
+    refused = "";
+    DeadLetters letters = queue.deadLetters("ledger");
+    letters.drop(List.of(letters.list(0, 1).get(0).id()));
+    assertThat(consume()).containsExactly("a");
+  }
+
+  @Test
+  void letterFromBeforeTheCheckpointsIsNoDuplicate() {
+    sink.send(inOneLane("bad", "a"));
+    refused = "bad";
+    consume();
+    refused = "";
+    db.execute("DELETE FROM onceward_checkpoint", "DELETE FROM onceward_gap");
+    DeadLetters letters = queue.deadLetters("ledger");
+    letters.replay(List.of(letters.list(0, 1).get(0).id()));
+    assertThat(consume()).containsExactly("a");
+    assertThat(letters.list(0, 9))
+        .singleElement()
+        .extracting(Letter::error)
+        .asString()
+        .contains("before these checkpoints");
   }
 
   @Test

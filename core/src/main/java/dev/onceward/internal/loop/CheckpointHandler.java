@@ -1,5 +1,7 @@
 package dev.onceward.internal.loop;
 
+import dev.onceward.BatchException;
+import dev.onceward.ConflictException;
 import dev.onceward.Envelope;
 import dev.onceward.Key;
 import dev.onceward.MessageEffect;
@@ -33,12 +35,31 @@ public final class CheckpointHandler<C> extends Handler {
 
   @Override
   List<Outcome> handle(List<Job> jobs, Settings settings) {
-    return store.settle(jobs, Job::key, InboxHandler.onLists(handler, settings));
+    int ours = 0;
+    while (ours < jobs.size()
+        && (jobs.get(ours).retry() == null || store.covers(jobs.get(ours).key()))) {
+      ours++;
+    }
+    List<Outcome> outcomes =
+        store.settle(jobs.subList(0, ours), Job::key, InboxHandler.onLists(handler, settings));
+    if (ours < jobs.size()) {
+      throw new BatchException(
+          ours,
+          outcomes,
+          new ConflictException(
+              "It was parked before these checkpoints began, so they cannot tell whether it has taken effect. Replay it under what parked it."));
+    }
+    return outcomes;
+  }
+
+  @Override
+  void beforeParking(List<Job> jobs) {
+    store.setAside(jobs.stream().filter(job -> job.keyless == null).map(Job::key).toList());
   }
 
   @Override
   void probe(Key any) {
-    store.isDone(any);
+    store.covers(any);
   }
 
   @Override

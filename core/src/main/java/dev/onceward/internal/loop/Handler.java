@@ -17,6 +17,9 @@ public abstract class Handler {
    */
   abstract List<Outcome> handle(List<Job> jobs, Settings settings);
 
+  /** Is called before messages from the source are parked. It may be called again. */
+  void beforeParking(List<Job> jobs) {}
+
   /** Throws if what lies behind the handler is down. */
   abstract void probe(Key any);
 

@@ -65,6 +65,7 @@ final class Parking {
       return;
     }
     if (!entries.isEmpty()) {
+      crew.settings().handler().beforeParking(arrivals);
       queue.store().addAndRead(queue.name(), entries).forEach(this::announce);
       crew.intake().finished(arrivals);
       entries.clear();

@@ -13,5 +13,14 @@ public interface CheckpointStore<C> extends Checkpoints<C>, Starts {
   <M> List<Outcome> settle(
       List<M> messages, Function<M, Key> key, MessageEffect<C, List<M>> effect);
 
+  /**
+   * Moves the checkpoints past messages that are about to be parked, and gives each a gap of its
+   * own. Nothing else can then close it, even if the broker deletes the message.
+   */
+  void setAside(List<Key> keys);
+
   boolean isDone(Key key);
+
+  /** Returns whether the key is an offset of one of these streams, from where it began on. */
+  boolean covers(Key key);
 }

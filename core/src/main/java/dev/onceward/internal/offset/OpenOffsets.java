@@ -34,6 +34,13 @@ public final class OpenOffsets {
     return true;
   }
 
+  /** Leaves an open message open, in a range of its own. */
+  public void setAside(Offset message) {
+    if (take(message)) {
+      ranges.put(message.at(), message.at() + 1);
+    }
+  }
+
   public long next() {
     return ranges.lastKey();
   }

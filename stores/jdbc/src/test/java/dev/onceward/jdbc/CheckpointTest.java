@@ -106,6 +106,17 @@ class CheckpointTest {
   }
 
   @Test
+  void parkedMessageStaysFreshThoughTheBrokerDeletesItAndTheNextIsReadFromBeforeIt() {
+    store.startOf(STREAM, OptionalLong.of(5));
+    settle(offsets(8));
+    store.setAside(offsets(5, 6, 9).stream().map(CheckpointTest::key).toList());
+    assertThat(settle(List.of(new Offset(STREAM, 5, 7), new Offset(STREAM, 9, 10))))
+        .containsOnly(APPLIED);
+    assertThat(settle(offsets(5, 6, 9))).containsOnly(APPLIED);
+    assertThat(db.queryLong("SELECT COUNT(*) FROM onceward_gap")).isZero();
+  }
+
+  @Test
   void failureMovesTheCheckpointOnlyUpToItsMessage() {
     store.startOf(STREAM, OptionalLong.empty());
     assertThatThrownBy(

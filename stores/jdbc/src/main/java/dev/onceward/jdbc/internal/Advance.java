@@ -14,6 +14,7 @@ import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
 
 /** Moves the checkpoints of a batch inside one transaction, and knows which messages are fresh. */
 final class Advance implements Claimed {
@@ -67,25 +68,41 @@ final class Advance implements Claimed {
 
   /** Returns those that have already taken effect. */
   private List<Offset> takeOneByOne(List<Offset> offsets, Deadline deadline) throws SQLException {
+    List<Offset> done = new ArrayList<>();
+    change(
+        rows,
+        offsets,
+        token,
+        deadline,
+        (open, offset) -> {
+          if (!open.take(offset)) {
+            done.add(offset);
+          }
+        });
+    return done;
+  }
+
+  /** Locks one stream's checkpoint, and stores what {@code step} makes of it for each offset. */
+  static void change(
+      CheckpointRows rows,
+      List<Offset> offsets,
+      long token,
+      Deadline deadline,
+      BiConsumer<OpenOffsets, Offset> step)
+      throws SQLException {
     String stream = offsets.get(0).stream();
     rows.lock(stream, token, deadline);
     long next = rows.next(stream);
     LongSummaryStatistics range = offsets.stream().mapToLong(Offset::at).summaryStatistics();
     Map<Long, Long> gaps = rows.gaps(stream, range.getMin(), range.getMax());
     OpenOffsets open = new OpenOffsets(gaps, next);
-    List<Offset> done = new ArrayList<>();
-    for (Offset offset : offsets) {
-      if (!open.take(offset)) {
-        done.add(offset);
-      }
-    }
+    offsets.forEach(offset -> step.accept(open, offset));
     if (!open.gaps().equals(gaps)) {
       rows.replaceGaps(stream, gaps.keySet(), open.gaps());
     }
     if (open.next() != next && !rows.move(stream, next, open.next(), token, deadline)) {
       throw new SQLException("The checkpoint moved under its lock.", "40001");
     }
-    return done;
   }
 
   private static boolean isUnbroken(List<Offset> offsets) {

@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * The statements on one scope's rows of the checkpoint and gap tables. Reads see the latest commit.
@@ -19,6 +20,7 @@ record CheckpointRows(Database database, Connection connection, String scope) {
         new Rows(checkpoints(), List.of("scope", "stream"), 1)
             .same("scope", scope)
             .same("stream", stream)
+            .same("first_offset", next)
             .same("next_offset", next)
             .same("claim", 0L));
   }
@@ -48,6 +50,15 @@ record CheckpointRows(Database database, Connection connection, String scope) {
 
   long next(String stream) throws SQLException {
     return read("next_offset", stream);
+  }
+
+  /** Returns where each of the scope's streams began. */
+  Map<String, Long> firsts() throws SQLException {
+    return database
+        .sql("SELECT stream, first_offset FROM " + checkpoints() + " WHERE scope = ?", scope)
+        .list(connection, row -> Map.entry(row.text(1), row.number(2)))
+        .stream()
+        .collect(Collectors.toMap(Map.Entry::getKey, Map.Entry::getValue));
   }
 
   long claim(String stream) throws SQLException {

@@ -4,12 +4,17 @@ import dev.onceward.Key;
 import dev.onceward.MessageEffect;
 import dev.onceward.OncewardException;
 import dev.onceward.Outcome;
+import dev.onceward.internal.Deadline;
 import dev.onceward.internal.offset.CheckpointStore;
 import dev.onceward.internal.offset.Offset;
+import dev.onceward.internal.offset.OpenOffsets;
 import java.sql.Connection;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
+import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /**
  * One scope's checkpoints. A checkpoint moves past a message that is parked, and leaves a gap in
@@ -74,6 +79,31 @@ public final class SqlCheckpoints implements CheckpointStore<Connection> {
         connection ->
             offset.at() < rows(connection).next(offset.stream())
                 && rows(connection).gaps(offset.stream(), offset.at(), offset.at()).isEmpty());
+  }
+
+  @Override
+  public void setAside(List<Key> keys) {
+    Map<String, List<Offset>> streams =
+        keys.stream()
+            .map(Offset::of)
+            .collect(Collectors.groupingBy(Offset::stream, TreeMap::new, Collectors.toList()));
+    database.change(
+        connection -> {
+          Deadline deadline = Deadline.after(SqlInbox.DEFAULT_MAX_WAIT);
+          for (List<Offset> some : streams.values()) {
+            Advance.change(
+                rows(connection), some, Claim.nextToken(), deadline, OpenOffsets::setAside);
+          }
+        });
+  }
+
+  @Override
+  public boolean covers(Key key) {
+    return database.read(connection -> rows(connection).firsts()).entrySet().stream()
+        .anyMatch(
+            first ->
+                key.text().startsWith(first.getKey() + ":")
+                    && Offset.of(key).at() >= first.getValue());
   }
 
   private CheckpointRows rows(Connection connection) {

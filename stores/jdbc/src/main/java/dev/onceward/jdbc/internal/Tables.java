@@ -145,6 +145,7 @@ final class Tables {
                 List.of(
                     "scope " + name + " NOT NULL",
                     "stream " + name + " NOT NULL",
+                    "first_offset BIGINT NOT NULL",
                     "next_offset BIGINT NOT NULL",
                     "claim BIGINT NOT NULL"),
                 "scope, stream")
