@@ -112,7 +112,8 @@ public final class CrashTest<M> {
    * Runs the schedules, and returns how many there were.
    *
    * @throws AssertionError with the smallest schedule found that changes the result, and the seed
-   * @throws IllegalStateException if the set-up fails, or two undisturbed runs differ
+   * @throws IllegalStateException if the set-up fails or watches nothing, or two undisturbed runs
+   *     differ
    */
   public int verify() {
     Judge judge = new Judge();
@@ -123,6 +124,10 @@ public final class CrashTest<M> {
       if (failure.isPresent()) {
         throw judge.shrink(failure.get()).report(seed);
       }
+    }
+    if (clean.points().values().stream().allMatch(points -> points == 0)) {
+      throw new IllegalStateException(
+          "The handler called nothing that is watched, so no crash was tried. Give it what trial.watch() returns.");
     }
     return schedules.size();
   }
@@ -142,6 +147,9 @@ public final class CrashTest<M> {
         throw new IllegalStateException(
             "Two undisturbed runs differ: %s, then %s. The set-up must start from the same state, and the state must have equals() and no times or random ids."
                 .formatted(first.describe(), second.describe()));
+      }
+      if (first.sharesStateWith(second)) {
+        throw new IllegalStateException("Each run's state is the same object. Return a copy.");
       }
       return second;
     }

@@ -1,4 +1,5 @@
 package dev.onceward.testkit;
+import java.util.logging.Handler;
 
 import dev.onceward.internal.Deadline;
 import dev.onceward.internal.Text;
@@ -80,6 +81,8 @@ final class Deliveries<M> {
         overlapping = null;
       }
     }
+    // To a broker, the acknowledgement of any delivery settles the message.
+    failed.removeIf(turn -> !unacknowledged.contains(turn.message()));
     round.addAll(0, failed);
     failed.clear();
   }
@@ -100,14 +103,18 @@ final class Deliveries<M> {
                 i -> Objects.equals(key.apply(messages.get(i)), key.apply(messages.get(message))));
   }
 
-  private boolean overlap() throws InterruptedException, ExecutionException {
+  private boolean overlap() throws InterruptedException {
     Optional<Turn> turn = next();
     if (turn.isEmpty()) {
       return false;
     }
     Future<?> other = second.start(turn.get());
     overlapping = other;
-    return endsWithin(other, BLOCKED);
+    try {
+      return endsWithin(other, BLOCKED);
+    } catch (ExecutionException e) {
+      return true; // It is no fault of the first handler, and finish() will throw it.
+    }
   }
 
   private void finish(Future<?> delivery) throws InterruptedException, ExecutionException {
@@ -154,20 +161,19 @@ final class Deliveries<M> {
   /** One process of the application. */
   private final class Consumer {
     private final String where;
-    private CrashTest.@Nullable Handler<M> running;
+    private volatile CrashTest.@Nullable Handler<M> running;
 
     Consumer(String where) {
       this.where = where;
     }
 
-    Future<?> start(Turn turn) throws ExecutionException {
-      try {
-        CrashTest.Handler<M> handler = running == null ? trial.start() : running;
-        running = handler;
-        return Threads.start(() -> deliver(turn, handler));
-      } catch (Exception e) {
-        throw new ExecutionException("The consumer did not start.", e);
-      }
+    Future<?> start(Turn turn) {
+      return Threads.start(
+          () -> {
+            CrashTest.Handler<M> handler = running == null ? trial.start() : running;
+            running = handler;
+            return deliver(turn, handler);
+          });
     }
 
     private boolean deliver(Turn turn, CrashTest.Handler<M> handler) {

@@ -2,6 +2,7 @@ package dev.onceward.testkit;
 
 import dev.onceward.internal.Text;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -21,6 +22,16 @@ record Result(
     Map<Integer, Integer> points) {
   boolean agreesWith(Result other) {
     return unsettled == null && Objects.deepEquals(state, other.state);
+  }
+
+  /** Such states would be equal whatever had happened. */
+  @SuppressWarnings("ReferenceEquality")
+  boolean sharesStateWith(Result other) {
+    return state != null
+        && state == other.state
+        && (state instanceof Collection<?> all
+            ? !all.isEmpty()
+            : state instanceof Map<?, ?> map ? !map.isEmpty() : state.getClass().isArray());
   }
 
   String describe() {

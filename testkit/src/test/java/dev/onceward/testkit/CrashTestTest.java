@@ -10,6 +10,7 @@ import dev.onceward.LeaseStore;
 import dev.onceward.LeasedInbox;
 import dev.onceward.TooEarlyException;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -167,6 +168,18 @@ class CrashTestTest {
                     })
                 ::verify)
         .withMessageContaining("Two undisturbed runs differ");
+    Set<String> shared = new ConcurrentSkipListSet<>();
+    for (boolean copies : new boolean[] {false, true}) {
+      CrashTest.Setup<String> unwatched =
+          trial -> {
+            shared.clear();
+            trial.handler(shared::add);
+            trial.state(() -> copies ? new ArrayList<>(shared) : shared);
+          };
+      assertThatIllegalStateException()
+          .isThrownBy(CrashTest.of(MAILS, unwatched)::verify)
+          .withMessageContaining(copies ? "nothing that is watched" : "Return a copy");
+    }
   }
 
   private static CrashTest<String> leased(Supplier<Collection<String>> target) {
@@ -189,6 +202,7 @@ class CrashTestTest {
         List.of("paid", "shipped"),
         trial -> {
           Set<String> states = new ConcurrentSkipListSet<>();
+          Gateway record = trial.watch(Gateway.class, states::add);
           AtomicBoolean spoilt = new AtomicBoolean();
           trial.handler(
               event -> {
@@ -196,7 +210,7 @@ class CrashTestTest {
                   spoilt.set(!forgives);
                   throw new TooEarlyException("Not paid yet.");
                 }
-                states.add(event);
+                record.send(event);
               });
           trial.state(() -> states);
         });

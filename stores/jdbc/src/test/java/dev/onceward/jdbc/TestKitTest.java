@@ -89,6 +89,25 @@ class TestKitTest {
   }
 
   @Test
+  void twinThatIsAcknowledgedWhileTheFirstIsAtWorkLosesAMessage() {
+    Handler handler =
+        (source, inbox, p) ->
+            run(
+                source,
+                db -> {
+                  db.setAutoCommit(false);
+                  if (number(db, "SELECT pg_try_advisory_xact_lock(" + p.amount() + ")::int")
+                      == 1) {
+                    inbox.in(db).once(Key.of(p.id()), same -> credit(same, p));
+                  }
+                  db.commit();
+                });
+    assertThatThrownBy(test(handler)::verify)
+        .hasMessageContainingAll("on a second consumer", "crashes ")
+        .hasMessageEndingWith("Expected: 1\nBut was:  0");
+  }
+
+  @Test
   void errorThatIsSwallowedLosesAMessage() {
     Handler handler =
         (source, inbox, p) -> {
