@@ -61,7 +61,7 @@ final class ConsumeCommand implements Action {
       paramLabel = "PATH",
       description =
           "What makes two messages the same: a field (order.id or /order/id), @id, @header:NAME,"
-              + " or @payload for the whole content. Repeat it for a key of several parts.")
+              + " @position, or @payload for the whole content. Repeat it for a key of several parts.")
   List<String> keys = new ArrayList<>();
 
   @Mixin SqlOptions sql = new SqlOptions();

@@ -12,6 +12,7 @@ import dev.onceward.DurableQueue;
 import dev.onceward.Envelope;
 import dev.onceward.Ids;
 import dev.onceward.Key;
+import dev.onceward.LeasedInbox;
 import dev.onceward.Outcome;
 import dev.onceward.Processor;
 import dev.onceward.UnavailableException;
@@ -254,7 +255,9 @@ class ShardedTest {
   }
 
   @Test
-  void checkpointsAreRefused() {
+  void checkpointsAndLeasesAreRefused() {
+    assertThatThrownBy(LeasedInbox.builder(JdbcLeaseStore.builder(pool).build(), "mails")::build)
+        .hasMessageContaining("shards");
     assertThatThrownBy(JdbcCheckpoints.builder(pool, "pay")::build).hasMessageContaining("shards");
   }
 

@@ -41,7 +41,7 @@ final class MySqlDialect extends SqlDialect {
         !sendsHex
             && kindOf(about) == Dialect.MARIADB
             && 100 * about.getDatabaseMajorVersion() + about.getDatabaseMinorVersion() >= 1005
-            && !ShardedDialect.isBehind(about);
+            && !ShardedDialect.isBehind(connection);
     returning = returns ? Returning.ALL : Returning.NOTHING;
   }
 

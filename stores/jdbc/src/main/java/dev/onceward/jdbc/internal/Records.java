@@ -88,13 +88,18 @@ public final class Records {
       }
       boolean all = returning == SqlDialect.Returning.ALL;
       insert.add(" RETURNING msg_key" + (oneRoute ? "" : ", route") + (all ? ", claim" : ""));
-      insert
-          .until(deadline)
-          .list(
-              connection,
-              row ->
-                  (!all || row.number(oneRoute ? 2 : 3) == claim)
-                      && inserted.add(new RowKey(oneRoute ? route : row.text(2), row.text(1))));
+      List<Boolean> answered =
+          insert
+              .until(deadline)
+              .list(
+                  connection,
+                  row ->
+                      (!all || row.number(oneRoute ? 2 : 3) == claim)
+                          && inserted.add(new RowKey(oneRoute ? route : row.text(2), row.text(1))));
+      if (all && answered.size() != chunk.size()) {
+        throw new SQLException(
+            "The insert returned " + answered.size() + " of " + chunk.size() + " rows.");
+      }
     }
     return returning == SqlDialect.Returning.NOTHING ? Optional.empty() : Optional.of(inserted);
   }

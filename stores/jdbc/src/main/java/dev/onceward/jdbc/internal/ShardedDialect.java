@@ -2,8 +2,8 @@ package dev.onceward.jdbc.internal;
 
 import dev.onceward.OncewardException;
 import java.sql.Connection;
-import java.sql.DatabaseMetaData;
 import java.sql.SQLException;
+import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
@@ -20,23 +20,31 @@ final class ShardedDialect extends PostgresDialect {
   private final Class<?> connectionType;
 
   ShardedDialect(Connection connection) throws SQLException {
+    connectionType = connectionType().orElseThrow();
     try {
-      ClassLoader loader =
-          connection.getMetaData().unwrap(DatabaseMetaData.class).getClass().getClassLoader();
-      connectionType = Class.forName(CONNECTION, false, loader);
       contextOf(connection).getClass().getMethod("setExceptionOccur", boolean.class);
     } catch (ReflectiveOperationException e) {
       throw unknownVersion(e);
     }
   }
 
-  /** If a wrapper hides it, the first batch fails: no route can be read from an array. */
-  static boolean isBehind(DatabaseMetaData about) throws SQLException {
-    return about
-        .unwrap(DatabaseMetaData.class)
-        .getClass()
-        .getName()
-        .startsWith("org.apache.shardingsphere.");
+  static boolean isBehind(Connection connection) throws SQLException {
+    Optional<Class<?>> type = connectionType();
+    return type.isPresent() && connection.isWrapperFor(type.get());
+  }
+
+  private static Optional<Class<?>> connectionType() {
+    for (ClassLoader loader :
+        Arrays.asList(
+            ShardedDialect.class.getClassLoader(),
+            Thread.currentThread().getContextClassLoader())) {
+      try {
+        return Optional.of(Class.forName(CONNECTION, false, loader));
+      } catch (ClassNotFoundException e) {
+        // Then no connection from there is ShardingSphere's.
+      }
+    }
+    return Optional.empty();
   }
 
   @Override

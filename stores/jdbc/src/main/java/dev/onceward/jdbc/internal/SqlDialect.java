@@ -44,7 +44,7 @@ public abstract class SqlDialect {
   static SqlDialect detect(Connection connection) throws SQLException {
     DatabaseMetaData about = connection.getMetaData();
     Dialect kind = kindOf(about);
-    if (kind == Dialect.POSTGRESQL && ShardedDialect.isBehind(about)) {
+    if (kind == Dialect.POSTGRESQL && ShardedDialect.isBehind(connection)) {
       return new ShardedDialect(connection);
     }
     return kind == Dialect.MYSQL || kind == Dialect.MARIADB

@@ -5,6 +5,7 @@ import dev.onceward.LeaseStore;
 import dev.onceward.LeaseStore.Claim;
 import dev.onceward.LeaseStore.Completion;
 import dev.onceward.LeasedInbox;
+import dev.onceward.OncewardException;
 import dev.onceward.Receipt;
 import dev.onceward.internal.Deadline;
 import java.sql.Connection;
@@ -45,6 +46,10 @@ public final class SqlLeases implements LeaseStore.Scope {
 
   /** Makes the scope known, and starts its sweep. */
   public static LeaseStore.Scope open(Database database, String scope, LeaseStore.Terms terms) {
+    if (database.dialect().isSharded()) {
+      throw new OncewardException(
+          "A lease and its record would be on different shards. Give the lease store one shard's own data source.");
+    }
     Duration retention = terms.retention();
     new Records(database, scope, retention).registerScope();
     return new SqlLeases(
