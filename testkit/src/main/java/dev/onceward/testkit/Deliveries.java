@@ -1,5 +1,4 @@
 package dev.onceward.testkit;
-import java.util.logging.Handler;
 
 import dev.onceward.internal.Deadline;
 import dev.onceward.internal.Text;
