@@ -54,7 +54,7 @@ class ManualTest {
           Map.entry("README.md", List.of("pay-1", "pay-2")),
           Map.entry("README.zh-CN.md", List.of("pay-1", "pay-2")),
           Map.entry("docs/guards.md", List.of()),
-          Map.entry("docs/inbox.md", List.of("pay-1", "pay-1", "pay-1", "pay-1", "pay-2")),
+          Map.entry("docs/inbox.md", List.of("pay-1", "pay-1", "pay-1", "pay-1", "pay-1", "pay-2")),
           Map.entry("docs/leases.md", List.of("mail")),
           Map.entry("docs/monitoring.md", List.of()),
           Map.entry("docs/processor.md", List.of("{\"id\":1}")),
