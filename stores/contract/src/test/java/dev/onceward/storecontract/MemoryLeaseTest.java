@@ -28,7 +28,7 @@ class MemoryLeaseTest extends LeaseContract {
 
   @Test
   void processorWaitsForABusyKeyAndMakesADoubtADeadLetterAtOnce() {
-    LeasedInbox inbox = inbox(LeasedInbox.Builder::holdInDoubt);
+    LeasedInbox inbox = LeasedInbox.builder(store, "p").holdInDoubt().build();
     DurableQueue queue = DurableQueue.inMemory();
     queue
         .sink("q")
@@ -36,7 +36,8 @@ class MemoryLeaseTest extends LeaseContract {
             List.of(
                 Envelope.of("{\"id\":1}"), Envelope.of("{\"id\":2}"), Envelope.of("{\"id\":3}")));
     List<String> ran = new CopyOnWriteArrayList<>();
-    try (Running crashing = new Running(inbox, Key.of(2));
+    try (inbox;
+        Running crashing = new Running(inbox, Key.of(2));
         Processor processor =
             Processor.builder("p", queue.source("q"))
                 .key(Keys.json("id"))

@@ -55,7 +55,7 @@ class SqlLeaseTest extends SharedLeaseContract {
                 });
     List<Key> ran = new CopyOnWriteArrayList<>();
     try (LeasedInbox inbox =
-        LeasedInbox.builder(JdbcLeaseStore.builder(strict).build(), scope).build()) {
+        LeasedInbox.builder(JdbcLeaseStore.builder(strict).build(), "strict").build()) {
       Threads.race(
           4,
           thread ->

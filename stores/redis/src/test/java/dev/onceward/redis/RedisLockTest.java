@@ -16,8 +16,8 @@ class RedisLockTest extends LockContract {
   private RedisServer server;
 
   @Override
-  protected Connector connector() {
-    return new Connect();
+  protected Class<Connect> connector() {
+    return Connect.class;
   }
 
   @Override

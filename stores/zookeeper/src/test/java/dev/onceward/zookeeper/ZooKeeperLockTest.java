@@ -34,8 +34,8 @@ class ZooKeeperLockTest extends LockContract {
   private final String root = "/" + UUID.randomUUID();
 
   @Override
-  protected Connector connector() {
-    return new Connect();
+  protected Class<Connect> connector() {
+    return Connect.class;
   }
 
   @Override

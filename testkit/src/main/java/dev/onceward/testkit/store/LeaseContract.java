@@ -55,7 +55,7 @@ public abstract class LeaseContract {
   static final Key KEY = Key.of("k");
 
   /** It has characters that mean something in SQL, in Redis keys and in patterns. */
-  protected final String scope = "é{}'*% " + UUID.randomUUID();
+  final String scope = "é{}'*% " + UUID.randomUUID();
 
   private final Deque<AutoCloseable> opened = new ConcurrentLinkedDeque<>();
   private final List<Object> ran = new CopyOnWriteArrayList<>();
@@ -414,13 +414,13 @@ public abstract class LeaseContract {
   }
 
   /** Returns an inbox of this test's scope, which is closed after the test. */
-  protected final LeasedInbox inbox(UnaryOperator<LeasedInbox.Builder> options) {
+  final LeasedInbox inbox(UnaryOperator<LeasedInbox.Builder> options) {
     LeasedInbox inbox = options.apply(LeasedInbox.builder(store(), scope).lease(LONG)).build();
     opened.push(inbox);
     return inbox;
   }
 
-  protected final LeasedInbox inbox() {
+  final LeasedInbox inbox() {
     return inbox(builder -> builder);
   }
 

@@ -39,14 +39,15 @@ public abstract class LockContract {
   @SuppressWarnings("NullAway.Init") // JUnit connects before each test.
   private Locks locks;
 
-  protected abstract Connector connector();
+  /** Returns the class that opens the locks, here and in a process that a test freezes. */
+  protected abstract Class<? extends Connector> connector();
 
   /** Returns what the connector needs to reach locks that are this test's alone. */
   protected abstract String address();
 
   @BeforeEach
-  void connect() {
-    locks = connector().connect(address());
+  void connect() throws ReflectiveOperationException {
+    locks = connector().getConstructor().newInstance().connect(address());
   }
 
   /** Deletes all that the server holds of this test's locks, as a failover or an operator might. */
@@ -105,8 +106,7 @@ public abstract class LockContract {
 
   @SideBySide
   void frozenHolderWakesWithALowerTokenAndLeavesItsSuccessorAlone() {
-    try (ChildJvm frozen =
-        ChildJvm.start(Holder.class, connector().getClass().getName(), address(), name)) {
+    try (ChildJvm frozen = ChildJvm.start(Holder.class, connector().getName(), address(), name)) {
       frozen.process().awaitOutput("locked");
       frozen.process().freeze();
       try (FencedLock lock = locks.acquire(name, LONG)) {
