@@ -10,25 +10,32 @@ import dev.onceward.KeyRule;
  * @param stream a partition of one incarnation of a topic
  */
 public record Offset(String stream, long from, long at) {
-  /** Takes the key of a message whose position {@link #position} has written. */
+  /**
+   * Takes the key of a message whose position {@link #position} has written. It is one part with
+   * slashes, which need no escape and are in no topic's id. A part for each field costs far more.
+   */
   public static final KeyRule KEY_RULE =
       message ->
           Key.of(
-              (Object[])
-                  message
-                      .position()
-                      .orElseThrow(() -> new IllegalArgumentException("The message has no offset."))
-                      .split(":", -1));
+              message
+                  .position()
+                  .orElseThrow(() -> new IllegalArgumentException("The message has no offset."))
+                  .replace(':', '/'));
+
+  /** Returns whether {@link #KEY_RULE} has made this key from an offset of {@code stream}. */
+  public static boolean isIn(String stream, Key key) {
+    return key.text().startsWith(stream.replace(':', '/') + "/");
+  }
 
   /** Reads a key that {@link #KEY_RULE} has made. */
   public static Offset of(Key key) {
     String text = key.text();
-    int afterStream = text.indexOf(':', text.indexOf(':') + 1);
-    int afterOffset = text.indexOf(':', afterStream + 1);
+    int afterStream = text.indexOf('/', text.indexOf('/') + 1);
+    int afterOffset = text.indexOf('/', afterStream + 1);
     long at =
         Long.parseLong(text, afterStream + 1, afterOffset < 0 ? text.length() : afterOffset, 10);
     return new Offset(
-        text.substring(0, afterStream),
+        text.substring(0, afterStream).replace('/', ':'),
         afterOffset < 0 ? at : Long.parseLong(text, afterOffset + 1, text.length(), 10),
         at);
   }

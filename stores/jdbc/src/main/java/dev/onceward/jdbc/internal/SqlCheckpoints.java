@@ -101,9 +101,7 @@ public final class SqlCheckpoints implements CheckpointStore<Connection> {
   public boolean covers(Key key) {
     return database.read(connection -> rows(connection).firsts()).entrySet().stream()
         .anyMatch(
-            first ->
-                key.text().startsWith(first.getKey() + ":")
-                    && Offset.of(key).at() >= first.getValue());
+            first -> Offset.isIn(first.getKey(), key) && Offset.of(key).at() >= first.getValue());
   }
 
   private CheckpointRows rows(Connection connection) {
