@@ -16,8 +16,10 @@ public final class Bench {
 
   public static void main(String[] args) throws Exception {
     Map<String, Section> sections = new LinkedHashMap<>();
-    sections.put("postgresql", report -> SqlBenchmark.run(Engine.POSTGRESQL, report));
-    sections.put("mariadb", report -> SqlBenchmark.run(Engine.MARIADB, report));
+    sections.put("postgresql", sql(Engine.POSTGRESQL, SqlBenchmark::peers));
+    sections.put("mariadb", sql(Engine.MARIADB, SqlBenchmark::peers));
+    sections.put("checkpoint", sql(Engine.POSTGRESQL, SqlBenchmark::checkpoints));
+    sections.put("hot-window", sql(Engine.POSTGRESQL, SqlBenchmark::hotWindow));
     sections.put("redis", RedisBenchmark::speed);
     sections.put("kafka", KafkaBenchmark::run);
     sections.put("growth", GrowthBenchmark::run);
@@ -34,5 +36,9 @@ public final class Bench {
       }
     }
     System.exit(report.end(Path.of("benchmarks/target/speed.svg")) ? 0 : 1);
+  }
+
+  private static Section sql(Engine engine, SqlBenchmark.Part part) {
+    return report -> SqlBenchmark.run(engine, part, report);
   }
 }

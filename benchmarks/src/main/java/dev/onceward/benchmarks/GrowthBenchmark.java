@@ -29,7 +29,10 @@ final class GrowthBenchmark {
     }
   }
 
-  /** The index is built as loosely as random inserts leave one. The next sweep is hours away. */
+  /**
+   * The index is as random inserts leave one: loose, and in the server's cache. The next sweep is
+   * hours away.
+   */
   private static JdbcInbox filled(Shop shop, int keys) {
     JdbcInbox inbox = JdbcInbox.builder(shop.pool, "pay").build();
     Patience.patiently()
@@ -43,7 +46,9 @@ final class GrowthBenchmark {
             + ") n",
         "ALTER TABLE onceward_inbox ADD PRIMARY KEY (scope, route, msg_key) WITH (fillfactor = 70)",
         "ALTER INDEX onceward_inbox_pkey RESET (fillfactor)",
-        "VACUUM ANALYZE onceward_inbox");
+        "VACUUM ANALYZE onceward_inbox",
+        "CREATE EXTENSION pg_prewarm",
+        "SELECT pg_prewarm('onceward_inbox_pkey')");
     return inbox;
   }
 

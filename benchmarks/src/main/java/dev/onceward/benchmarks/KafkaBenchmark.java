@@ -35,7 +35,7 @@ import org.apache.kafka.common.serialization.StringDeserializer;
  */
 final class KafkaBenchmark {
   private final String address = KafkaServer.shared().address();
-  private final Feed feed = Feed.withDuplicates(1, 160_000);
+  private final Feed feed = Feed.withDuplicates(1, 480_000);
   private final Shop shop;
   private final JdbcInbox inbox;
   private final DurableQueue queue;

@@ -34,11 +34,15 @@ final class SqlBenchmark {
     this.inbox = inbox;
   }
 
-  static void run(Engine engine, Report report) throws Exception {
+  interface Part {
+    void run(SqlBenchmark benchmark, Report report) throws Exception;
+  }
+
+  static void run(Engine engine, Part part, Report report) throws Exception {
     try (DatabaseServer server = Shop.server(engine)) {
       Shop shop = new Shop(server);
       try (JdbcInbox inbox = JdbcInbox.builder(shop.pool, "pay").build()) {
-        new SqlBenchmark(shop, inbox).race(shop.isPostgres() ? "PostgreSQL" : "MariaDB", report);
+        part.run(new SqlBenchmark(shop, inbox), report);
       } finally {
         shop.database.close();
       }
@@ -49,7 +53,8 @@ final class SqlBenchmark {
     return (thread, ids) -> inbox.onceAll(ids, Key::of, shop::insert);
   }
 
-  private void race(String name, Report report) throws Exception {
+  void peers(Report report) throws Exception {
+    String name = shop.isPostgres() ? "PostgreSQL" : "MariaDB";
     Race race = new Race(name);
     List<SqlPeer> peers = SqlPeer.all(shop);
     List<Subject> singly = new ArrayList<>();
@@ -80,10 +85,6 @@ final class SqlBenchmark {
     report.ratio("`onceAll` ÷ one hand-written statement a batch, " + name, all, oneStatement, 0);
     report.ratio(
         "`once` ÷ the best peer, singly, " + name, once, Race.best(singly), postgres ? 1 : 0);
-    if (postgres) {
-      checkpoints(report);
-      hotWindow(report);
-    }
 
     shop.empty(INBOX);
     Feed.distinct(1, 500_000)
@@ -94,7 +95,7 @@ final class SqlBenchmark {
   }
 
   /** Each thread reads a partition. Its duplicates are redeliveries: every tenth batch. */
-  private void checkpoints(Report report) {
+  void checkpoints(Report report) {
     int messages = 4 * FAST_BATCHES;
     CheckpointStore<Connection> store =
         (CheckpointStore<Connection>) JdbcCheckpoints.builder(shop.pool, "pay").build();
@@ -148,7 +149,7 @@ final class SqlBenchmark {
     return polls;
   }
 
-  private void hotWindow(Report report) {
+  void hotWindow(Report report) {
     Race race = new Race("PostgreSQL, `once`");
     Subject cold = race.add("A tenth are duplicates", round(INBOX, SINGLY, 1, once(inbox)));
     Subject hot =
