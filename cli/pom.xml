@@ -15,8 +15,8 @@
 
   <properties>
     <module.name>dev.onceward.cli</module.name>
-    <!-- Some of its libraries split packages, which the module path forbids. -->
-    <legacyMode>true</legacyMode>
+    <!-- It has no Java API. -->
+    <maven.javadoc.skip>true</maven.javadoc.skip>
     <jte.version>3.2.5</jte.version>
   </properties>
 
