@@ -18,11 +18,14 @@ import dev.onceward.jdbc.JdbcCheckpoints;
 import dev.onceward.jdbc.JdbcQueue;
 import dev.onceward.testservers.Database;
 import dev.onceward.testservers.Engine;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicBoolean;
 import javax.sql.DataSource;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.producer.Producer;
@@ -35,8 +38,7 @@ final class CheckpointModeTest extends OnKafka {
   private final Database db = closing(Engine.SQLITE.newDatabase());
   private final DataSource pool = db.pool(1);
   private final DurableQueue queue = JdbcQueue.builder(pool).build();
-  private final Checkpoints<Connection> checkpoints =
-      JdbcCheckpoints.builder(pool, "ledger").build();
+  private Checkpoints<Connection> checkpoints = JdbcCheckpoints.builder(pool, "ledger").build();
   private final KafkaSink sink = closing(sinkTo(topic).build());
   private String refused = "";
 
@@ -99,6 +101,36 @@ final class CheckpointModeTest extends OnKafka {
     assertThat(letters.replay(List.of(letters.list(0, 1).get(0).id()))).isOne();
     assertThat(consume()).containsExactlyInAnyOrder("first", "a", "b", "bad");
     assertThat(db.queryLong("SELECT COUNT(*) FROM onceward_gap")).isZero();
+  }
+
+  @Test
+  void outageAtTheRetryOfAParkedMessageIsWaitedOut() {
+    sink.send(inOneLane("bad", "a"));
+    refused = "bad";
+    consume();
+    refused = "";
+    DeadLetters letters = queue.deadLetters("ledger");
+    letters.replay(List.of(letters.list(0, 1).get(0).id()));
+
+    AtomicBoolean down = new AtomicBoolean(true);
+    InvocationHandler downForTheWorkerOnce =
+        (proxy, method, args) -> {
+          if (Thread.currentThread().getName().contains("ledger-worker") && down.getAndSet(false)) {
+            throw new SQLException("Connection refused", "08001");
+          }
+          return method.invoke(pool, args);
+        };
+    DataSource shaky =
+        (DataSource)
+            Proxy.newProxyInstance(
+                getClass().getClassLoader(),
+                new Class<?>[] {DataSource.class},
+                downForTheWorkerOnce);
+    checkpoints = JdbcCheckpoints.builder(shaky, "ledger").build();
+
+    assertThat(consume()).containsExactly("a", "bad");
+    assertThat(down).isFalse();
+    assertThat(letters.list(0, 1)).isEmpty();
   }
 
   @Test

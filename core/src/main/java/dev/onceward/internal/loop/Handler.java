@@ -14,6 +14,7 @@ public abstract class Handler {
    * Settles {@code jobs} in order.
    *
    * @throws dev.onceward.BatchException at the first that fails
+   * @throws dev.onceward.UnavailableException if it could not begin, so that all must come again
    */
   abstract List<Outcome> handle(List<Job> jobs, Settings settings);
 

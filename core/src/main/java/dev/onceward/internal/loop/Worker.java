@@ -1,6 +1,7 @@
 package dev.onceward.internal.loop;
 
 import dev.onceward.BatchException;
+import dev.onceward.BusyException;
 import dev.onceward.Outcome;
 import dev.onceward.Processor;
 import dev.onceward.UnavailableException;
@@ -197,6 +198,11 @@ final class Worker implements Runnable {
         crew.control().noteFailure();
         fail(failed, e.getCause());
       }
+    } catch (UnavailableException | BusyException e) {
+      for (int i = run.size() - 1; i >= 0; i--) {
+        pending.addFirst(run.get(i));
+      }
+      outage.waitOut(e);
     } finally {
       // A handler may leave the flag set, which would fail every borrow of a connection after it.
       boolean unused = Thread.interrupted();
