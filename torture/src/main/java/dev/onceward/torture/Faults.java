@@ -91,8 +91,8 @@ final class Faults {
     kinds.removeIf(
         kind ->
             (kind == Kind.FILL_DISK && !plan.smallDisk())
-                || (!stage.hasSqlServer()
-                    && (kind == Kind.KILL_STORE || kind.name().startsWith("CUT"))));
+                || (kind == Kind.KILL_STORE && !plan.store().isDurableServer())
+                || (kind.name().startsWith("CUT") && !stage.hasSqlServer()));
     Collections.shuffle(kinds, random);
     deck.addAll(kinds);
     dealt = true;

@@ -12,8 +12,8 @@ record Plan(Broker broker, Store store, int messages, int faults, boolean smallD
       throw new IllegalArgumentException(
           "A round has 1 to 5,000,000 messages, and no fewer than 0 faults.");
     }
-    if (smallDisk && store.isRedis()) {
-      throw new IllegalArgumentException("--small-disk needs an SQL store.");
+    if (smallDisk && (store.isRedis() || store == Store.H2)) {
+      throw new IllegalArgumentException("--small-disk needs a durable SQL store.");
     }
   }
 

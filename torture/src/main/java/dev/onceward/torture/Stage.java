@@ -119,7 +119,6 @@ final class Stage implements AutoCloseable {
     Database proxied = db.throughProxy();
     closers.push(proxied::close);
     proxies.add(proxied.proxy());
-    // H2 forgets the first when it is killed, and closes a database with its last connection.
-    return proxied.url() + (plan.store() == Store.H2 ? ";WRITE_DELAY=0;DB_CLOSE_DELAY=-1" : "");
+    return proxied.url();
   }
 }

@@ -16,6 +16,11 @@ enum Store {
     return this == REDIS || this == VALKEY;
   }
 
+  /** SQLite is no server, and a killed H2 can lose its last commits even with WRITE_DELAY=0. */
+  boolean isDurableServer() {
+    return this != SQLITE && this != H2;
+  }
+
   Engine engine() {
     return isRedis() ? Engine.POSTGRESQL : Engine.valueOf(name());
   }
