@@ -102,6 +102,8 @@ final class H2Dialect extends SqlDialect {
     return switch (code) {
       case 90131 -> Fault.DEADLOCK; // Concurrent update.
       case LOCK_TIMEOUT -> Fault.LOCKED;
+      // Two forms of an I/O error, as from a full disk or a cut inside a result; read-only.
+      case 90028, 90031, 90097 -> Fault.DOWN;
       default -> Fault.OTHER;
     };
   }
