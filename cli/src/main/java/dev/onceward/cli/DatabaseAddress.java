@@ -49,7 +49,7 @@ record DatabaseAddress(Dialect dialect, String url, Properties settings, String 
         all.setProperty("open_mode", SQLITE_READ_WRITE_ONLY);
       }
     } else if (dialect == Dialect.H2 && !url.matches("jdbc:h2:(mem|tcp|ssl):.*")) {
-      addDefault(all, "WRITE_DELAY", "0"); // Otherwise a crash loses the last commits.
+      addDefault(all, "WRITE_DELAY", "0"); // Otherwise commits wait in memory.
       if (!url.toUpperCase(Locale.ROOT).contains("AUTO_SERVER")) {
         addDefault(all, "DB_CLOSE_ON_EXIT", "FALSE"); // Its shutdown hook would cut ours short.
       }
