@@ -143,6 +143,8 @@ final class ClientSettings {
     all.put("isolation.level", "read_committed");
     all.put("auto.offset.reset", "earliest");
     all.put("allow.auto.create.topics", false);
+    // Each poll that brings records costs a look at the topic's id.
+    all.putIfAbsent("max.poll.records", 2000);
     if (given.getOrDefault("group.protocol", "classic").strip().equalsIgnoreCase("classic")) {
       // Kafka's default takes every partition from every member in each rebalance.
       all.putIfAbsent("partition.assignment.strategy", CooperativeStickyAssignor.class.getName());
