@@ -16,6 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executors;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
@@ -111,7 +112,8 @@ public final class Node {
                 + Thread.currentThread().getName()
                 + ": "
                 + Text.printable(Text.describe(e), 300));
-        pause(Duration.ofMillis(200));
+        // HikariCP does not know H2's errors, and tests a connection only after 500 ms of rest.
+        pause(Duration.ofMillis(600));
       }
     }
   }
@@ -146,7 +148,8 @@ public final class Node {
       finishing.join();
     }
     do {
-      processors.get().runUntilIdle();
+      // A start may meet the last fault. Any later failure still ends the process.
+      persist(Executors.callable(() -> processors.get().runUntilIdle()));
     } while (!persist(() -> parked.listParked(0, 1)).isEmpty());
   }
 
