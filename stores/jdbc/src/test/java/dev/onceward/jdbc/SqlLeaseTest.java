@@ -7,7 +7,7 @@ import com.zaxxer.hikari.HikariDataSource;
 import dev.onceward.Key;
 import dev.onceward.LeaseStore;
 import dev.onceward.LeasedInbox;
-import dev.onceward.testkit.internal.SideBySide;
+import dev.onceward.testkit.internal.Alone;
 import dev.onceward.testkit.internal.Threads;
 import dev.onceward.testkit.store.SharedLeaseContract;
 import dev.onceward.testservers.Database;
@@ -43,7 +43,7 @@ class SqlLeaseTest extends SharedLeaseContract {
     this.engine = engine;
   }
 
-  @SideBySide
+  @Alone
   void outcomesAreTheSameWhenSerializableWithAutocommitOff() throws Exception {
     DataSource strict =
         database()

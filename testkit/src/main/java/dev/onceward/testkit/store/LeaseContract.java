@@ -26,6 +26,7 @@ import dev.onceward.LeasedInbox.Resolution;
 import dev.onceward.Outcome;
 import dev.onceward.Receipt;
 import dev.onceward.Reply;
+import dev.onceward.testkit.internal.Alone;
 import dev.onceward.testkit.internal.Consumers;
 import dev.onceward.testkit.internal.Running;
 import dev.onceward.testkit.internal.SideBySide;
@@ -201,7 +202,7 @@ public abstract class LeaseContract {
     }
   }
 
-  @SideBySide
+  @Alone
   void sixteenThreadsInTheirOwnOrdersRunEachEffectOnce() throws Exception {
     LeasedInbox inbox = inbox();
     Threads.race(16, thread -> () -> Consumers.settleAll(inbox, 40, thread, ran::add));
@@ -272,7 +273,7 @@ public abstract class LeaseContract {
     }
   }
 
-  @SideBySide
+  @Alone
   void largeBatchRunsItsFreshKeysOnceAndInOrder() {
     LeasedInbox inbox = inbox();
     List<Key> batch = new ArrayList<>(keys(0, 2100));

@@ -12,6 +12,7 @@ import dev.onceward.Key;
 import dev.onceward.LeaseStore;
 import dev.onceward.LeasedInbox;
 import dev.onceward.Receipt;
+import dev.onceward.testkit.internal.Alone;
 import dev.onceward.testkit.internal.ChildJvm;
 import dev.onceward.testkit.internal.Consumers;
 import dev.onceward.testkit.internal.Running;
@@ -33,7 +34,7 @@ public abstract class SharedLeaseContract extends LeaseContract {
   /** Returns what the connector needs to reach {@link #store}. */
   protected abstract String address();
 
-  @SideBySide
+  @Alone
   void sixteenThreadsInTwoProcessesRunEachEffectOnce() throws Exception {
     LeasedInbox inbox = inbox();
     List<String> ran = new CopyOnWriteArrayList<>();
