@@ -94,7 +94,7 @@ class SweepTest extends Contract {
         };
     first.set(JdbcInbox.builder(Spy.on(pool, closesAfterOnePage), swept).build());
     assertThat(stopped.await(30, SECONDS)).isTrue();
-    first.get().close();
+    eventually(() -> db.queryLong("SELECT COUNT(sweeper) FROM onceward_scope" + whereSwept()) == 0);
     long left = records();
     assertThat(left).isStrictlyBetween(3_150L, 3_500L);
 
@@ -144,6 +144,7 @@ class SweepTest extends Contract {
   void sessionsInFarApartTimeZonesAgreeOnTheTime() {
     try (JdbcInbox west =
         JdbcInbox.builder(poolInZone("-12:00"), swept).retention(Duration.ofHours(1)).build()) {
+      eventually(this::passIsOver);
       west.once(KEY, c -> {});
       assertThat(west.lookup(KEY).orElseThrow().doneAt().orElseThrow())
           .isCloseTo(Instant.now(), within(1, ChronoUnit.MINUTES));
@@ -174,6 +175,8 @@ class SweepTest extends Contract {
 
   private void fill(int count) {
     try (JdbcInbox filler = JdbcInbox.builder(pool, swept).build()) {
+      // A pass that met these records would leave its place among them to the next sweep.
+      eventually(this::passIsOver);
       for (int from = 0; from < count; from += 500) {
         List<Integer> some = IntStream.range(from, Math.min(count, from + 500)).boxed().toList();
         filler.onceAll(some, n -> key("m" + n), (c, fresh) -> {});
