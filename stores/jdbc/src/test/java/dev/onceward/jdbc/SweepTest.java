@@ -9,12 +9,14 @@ import static org.awaitility.Awaitility.await;
 
 import dev.onceward.Key;
 import dev.onceward.testkit.internal.Threads;
+import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.concurrent.Callable;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.CountDownLatch;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -37,11 +39,15 @@ class SweepTest extends Contract {
     audit.once(Key.of("forever"), c -> {});
     age(swept, "1 = 1");
     weekly.once(Key.of("a week"), c -> {});
+    weekly.close();
 
-    JdbcInbox brief =
-        closedAfter(JdbcInbox.builder(pool, swept).retention(Duration.ofMillis(300)).build());
-    brief.once(KEY, Effects.writing("first"));
-    Instant expiry = brief.lookup(KEY).orElseThrow().expiresAt().orElseThrow();
+    // A closed inbox still works, but does not sweep, so the record is there to be looked up.
+    JdbcInbox.Builder briefly = JdbcInbox.builder(pool, swept).retention(Duration.ofMillis(300));
+    JdbcInbox unswept = briefly.build();
+    unswept.close();
+    unswept.once(KEY, Effects.writing("first"));
+    Instant expiry = unswept.lookup(KEY).orElseThrow().expiresAt().orElseThrow();
+    JdbcInbox brief = closedAfter(briefly.build());
     eventually(() -> brief.lookup(KEY).isEmpty());
     assertThat(Instant.now()).isAfter(expiry);
     assertThat(brief.once(KEY, Effects.writing("second"))).isEqualTo(APPLIED);
@@ -122,6 +128,42 @@ class SweepTest extends Contract {
   }
 
   @Test
+  void instanceThatWaitedForTheEndOfAnothersPassMakesNoSecond() throws Exception {
+    fill(3);
+    age(swept, "1 = 1");
+    Connection rival = transaction();
+    CompletableFuture<Void> asking = new CompletableFuture<>();
+    CompletableFuture<Void> answered = new CompletableFuture<>();
+    Spy.Listener listener =
+        new Spy.Listener() {
+          @Override
+          public void before(String sql) throws SQLException {
+            if (sql.contains("SET sweeper = ?")) {
+              Effects.execute(rival, "UPDATE onceward_scope SET sweep_due = 1" + whereSwept());
+              asking.complete(null);
+            }
+          }
+
+          @Override
+          public void after(String sql) {
+            if (sql.contains("SET sweeper = ?")) {
+              answered.complete(null);
+            }
+          }
+        };
+    JdbcInbox late = closedAfter(JdbcInbox.builder(Spy.on(pool, listener), swept).build());
+    asking.get(30, SECONDS);
+    Threads.assertWaiting(answered);
+
+    // A statement that waits keeps the time at which it began.
+    long due = System.currentTimeMillis() + Duration.ofDays(7).dividedBy(16).toMillis();
+    Effects.execute(rival, "UPDATE onceward_scope SET sweep_due = " + due + whereSwept());
+    rival.commit();
+    late.close();
+    assertThat(records()).isEqualTo(3);
+  }
+
+  @Test
   void keyClaimedAnewAfterTheSweepSawItExpiredIsKept() throws Exception {
     fill(3);
     age(swept, "1 = 1");
@@ -134,8 +176,9 @@ class SweepTest extends Contract {
             other.once(key("m1"), c -> {});
           }
         };
-    closedAfter(JdbcInbox.builder(Spy.on(pool, reclaims), swept).build());
+    JdbcInbox sweeping = closedAfter(JdbcInbox.builder(Spy.on(pool, reclaims), swept).build());
     eventually(this::passIsOver);
+    sweeping.close(); // Shards commit one after the other, and this waits for the last.
     assertThat(records()).isOne();
     assertThat(other.lookup(key("m1"))).isPresent();
   }

@@ -15,7 +15,7 @@ final class SweepStep {
 
   private static final long LEASE_MILLIS = 30_000;
 
-  private record Pass(long sweeper, long dueIn, RowKey after) {}
+  private record Pass(long sweeper, long due, long dueIn, RowKey after) {}
 
   private final Database database;
   private final String scope;
@@ -36,10 +36,11 @@ final class SweepStep {
 
   /** Sweeps a page if it is our turn. Returns how long to wait, or nothing if the pass goes on. */
   Optional<Duration> run() {
-    Pass pass = database.read(this::readPass);
-    if (pass.sweeper() != me && isDue(pass)) {
-      pass = database.transact(this::takePass);
-    }
+    Pass seen = database.read(this::readPass);
+    Pass pass =
+        seen.sweeper() != me && isDue(seen)
+            ? database.transact(connection -> takePass(connection, seen))
+            : seen;
     if (pass.sweeper() != me) {
       return Optional.of(
           Duration.ofMillis(Math.max(100, Math.min(pass.dueIn(), period.toMillis()))));
@@ -63,24 +64,24 @@ final class SweepStep {
 
   private Pass readPass(Connection connection) throws SQLException {
     return database
-        .sql("SELECT sweeper, sweep_due - " + now + ", sweep_route, sweep_key FROM " + scopes)
+        .sql("SELECT sweeper, sweep_due, " + now + ", sweep_route, sweep_key FROM " + scopes)
         .add(" WHERE scope = ?", scope)
         .first(
             connection,
             row -> {
-              String route = row.textOrNull(3);
-              String key = row.textOrNull(4);
+              String route = row.textOrNull(4);
+              String key = row.textOrNull(5);
               RowKey after = route == null || key == null ? Expiries.START : new RowKey(route, key);
-              return new Pass(row.number(1), row.number(2), after);
+              return new Pass(row.number(1), row.number(2), row.number(2) - row.number(3), after);
             })
         .orElseThrow(() -> new SQLException("The scope's row is gone from " + scopes + "."));
   }
 
-  private Pass takePass(Connection connection) throws SQLException {
+  /** Compares with what was seen, since a statement that waits for the row keeps its old time. */
+  private Pass takePass(Connection connection, Pass seen) throws SQLException {
     database
         .sql("UPDATE " + scopes + " SET sweeper = ?, sweep_due = " + now + " + ?", me, LEASE_MILLIS)
-        .add(" WHERE scope = ? AND (sweep_due <= " + now, scope)
-        .add(" OR (sweeper IS NULL AND sweep_due > " + now + " + ?))", period.toMillis())
+        .add(" WHERE scope = ? AND sweep_due = ?", scope, seen.due())
         .update(connection);
     return readPass(connection);
   }
