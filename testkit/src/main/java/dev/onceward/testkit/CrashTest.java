@@ -31,6 +31,12 @@ import org.jspecify.annotations.Nullable;
 public final class CrashTest<M> {
   private static final int MAX_MESSAGES = 100;
 
+  /** How long a paused consumer waits for a second one, which may be waiting for its locks. */
+  private static final Duration BLOCKED = Duration.ofMillis(50);
+
+  /** The search has many schedules that show one race, but shrinking tries each only once. */
+  private static final Duration BLOCKED_WHILE_SHRINKING = Duration.ofSeconds(1);
+
   /**
    * Prepares one run. It is called for each schedule, and must start from the same state each time.
    *
@@ -120,7 +126,7 @@ public final class CrashTest<M> {
     Result clean = judge.calibrate();
     List<Schedule> schedules = new Schedules(clean.points(), seed).all(randomSchedules);
     for (Schedule schedule : schedules) {
-      Optional<Failure> failure = judge.test(schedule);
+      Optional<Failure> failure = judge.test(schedule, BLOCKED);
       if (failure.isPresent()) {
         throw judge.shrink(failure.get()).report(seed);
       }
@@ -142,7 +148,7 @@ public final class CrashTest<M> {
       if (first.unsettled() != null) {
         throw new IllegalStateException("The handler fails without any fault.", first.unsettled());
       }
-      Result second = run(plain, Duration.ZERO);
+      Result second = run(plain, Duration.ZERO, BLOCKED);
       if (!second.agreesWith(first)) {
         throw new IllegalStateException(
             "Two undisturbed runs differ: %s, then %s. The set-up must start from the same state, and the state must have equals() and no times or random ids."
@@ -154,12 +160,12 @@ public final class CrashTest<M> {
       return second;
     }
 
-    Optional<Failure> test(Schedule schedule) {
+    Optional<Failure> test(Schedule schedule, Duration blocked) {
       Result expected = expected(schedule.undisturbed());
       if (expected.unsettled() != null) {
         return Optional.empty(); // Shrinking has dropped a message that another one needs.
       }
-      Result actual = run(schedule, patience);
+      Result actual = run(schedule, patience, blocked);
       return actual.agreesWith(expected)
           ? Optional.empty()
           : Optional.of(new Failure(schedule, expected, actual));
@@ -167,7 +173,7 @@ public final class CrashTest<M> {
 
     Failure shrink(Failure failure) {
       for (Schedule smaller : failure.schedule().smaller()) {
-        Optional<Failure> still = test(smaller);
+        Optional<Failure> still = test(smaller, BLOCKED_WHILE_SHRINKING);
         if (still.isPresent()) {
           return shrink(still.get());
         }
@@ -176,14 +182,15 @@ public final class CrashTest<M> {
     }
 
     private Result expected(Schedule plain) {
-      return undisturbed.computeIfAbsent(plain, schedule -> run(schedule, Duration.ZERO));
+      return undisturbed.computeIfAbsent(plain, schedule -> run(schedule, Duration.ZERO, BLOCKED));
     }
 
-    private Result run(Schedule schedule, Duration retryFor) {
+    private Result run(Schedule schedule, Duration retryFor, Duration blocked) {
       Trial<M> trial = new Trial<>();
       try (AutoCloseable end = trial::end) {
         setup.prepare(trial);
-        return new Deliveries<>(messages, orderKey, trial, patience).run(schedule, retryFor);
+        return new Deliveries<>(messages, orderKey, trial, patience, blocked)
+            .run(schedule, retryFor);
       } catch (Exception e) {
         if (e instanceof InterruptedException) {
           Thread.currentThread().interrupt();

@@ -25,15 +25,16 @@ import org.jspecify.annotations.Nullable;
 
 /** Plays the broker for one schedule: it delivers, and delivers again what was not acknowledged. */
 final class Deliveries<M> {
-  /** A second consumer that has not ended by then is taken to wait for a lock of the first. */
-  private static final Duration BLOCKED = Duration.ofMillis(50);
+  /** However little patience there is with failures, a delivery may take this long. */
+  private static final Duration SLOWEST_DELIVERY = Duration.ofSeconds(10);
 
   private static final Duration BETWEEN_ROUNDS = Duration.ofMillis(5);
 
   private final List<M> messages;
   private final @Nullable Function<? super M, ?> orderKey;
   private final Trial<M> trial;
-  private final Duration patience;
+  private final Duration hanging;
+  private final Duration blocked;
   private final Consumer first = new Consumer("");
   private final Consumer second = new Consumer(" on a second consumer");
   private final List<Turn> round = new ArrayList<>();
@@ -46,15 +47,18 @@ final class Deliveries<M> {
   private volatile @Nullable Throwable lastFailure;
   private volatile @Nullable Future<?> overlapping;
 
+  /** A second consumer that has not ended within {@code blocked} is taken to wait for the first. */
   Deliveries(
       List<M> messages,
       @Nullable Function<? super M, ?> orderKey,
       Trial<M> trial,
-      Duration patience) {
+      Duration patience,
+      Duration blocked) {
     this.messages = messages;
     this.orderKey = orderKey;
     this.trial = trial;
-    this.patience = patience;
+    this.hanging = Collections.max(List.of(patience, SLOWEST_DELIVERY));
+    this.blocked = blocked;
   }
 
   Result run(Schedule schedule, Duration retryFor) throws Exception {
@@ -110,14 +114,14 @@ final class Deliveries<M> {
     Future<?> other = second.start(turn.get());
     overlapping = other;
     try {
-      return endsWithin(other, BLOCKED);
+      return endsWithin(other, blocked);
     } catch (ExecutionException e) {
       return true; // It is no fault of the first handler, and finish() will throw it.
     }
   }
 
   private void finish(Future<?> delivery) throws InterruptedException, ExecutionException {
-    if (!endsWithin(delivery, patience)) {
+    if (!endsWithin(delivery, hanging)) {
       delivery.cancel(true);
       throw new AssertionError("The handler hangs in this schedule:\n  " + logText());
     }

@@ -1,5 +1,6 @@
 package dev.onceward.testkit;
 
+import static dev.onceward.testkit.internal.Patience.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
@@ -112,10 +113,12 @@ class CrashTestTest {
 
   @Test
   void leasedEffectIsDoubledByACrashUnlessItsTargetTakesTheKey() {
-    assertThatThrownBy(leased(CopyOnWriteArrayList::new)::verify)
+    assertThatThrownBy(leased(CopyOnWriteArrayList::new, Duration.ofSeconds(3))::verify)
         .hasMessageContainingAll("a crashes after Gateway.send", "Another owner is at work")
         .hasMessageEndingWith("[a, a]");
-    assertThat(leased(ConcurrentSkipListSet::new).randomSchedules(10).verify()).isGreaterThan(20);
+    assertThat(
+            leased(ConcurrentSkipListSet::new, Duration.ofMillis(300)).randomSchedules(10).verify())
+        .isGreaterThan(20);
   }
 
   @Test
@@ -138,6 +141,55 @@ class CrashTestTest {
     assertThatThrownBy(afterItsPredecessor(false).patience(Duration.ofSeconds(1))::verify)
         .hasMessageContaining("never acknowledged")
         .hasCauseInstanceOf(TooEarlyException.class);
+  }
+
+  @Test
+  void deliveryThatTakesLongerThanThePatienceDoesNotHang() {
+    AtomicBoolean slow = new AtomicBoolean(true);
+    CrashTest<String> test =
+        CrashTest.of(
+            List.of("a"),
+            trial -> {
+              if (slow.getAndSet(false)) {
+                trial.handler(mail -> pass(Duration.ofMillis(200)));
+              } else {
+                trial.handler(mail -> {});
+              }
+              trial.state(Object::new);
+            });
+    assertThatIllegalStateException()
+        .isThrownBy(test.patience(Duration.ofMillis(1))::verify)
+        .withMessageContaining("Two undisturbed runs differ");
+  }
+
+  @Test
+  void raceIsShrunkThoughItsTwinIsSlow() {
+    AtomicBoolean found = new AtomicBoolean();
+    CrashTest<String> test =
+        CrashTest.of(
+            MAILS,
+            trial -> {
+              Set<String> seen = new ConcurrentSkipListSet<>();
+              Set<String> doubled = new ConcurrentSkipListSet<>();
+              Gateway step = trial.watch(Gateway.class, mail -> {});
+              trial.handler(
+                  mail -> {
+                    if (found.get()) {
+                      pass(Duration.ofMillis(100));
+                    }
+                    if (!seen.contains(mail)) {
+                      step.send(mail);
+                      if (!seen.add(mail)) {
+                        doubled.add(mail);
+                        found.set(true);
+                      }
+                    }
+                  });
+              trial.state(doubled::size);
+            });
+    assertThatThrownBy(test::verify)
+        .hasMessageContaining("arrives again on a second consumer")
+        .satisfies(e -> assertThat(e.getMessage().split("is acknowledged")).hasSize(3));
   }
 
   @Test
@@ -182,17 +234,19 @@ class CrashTestTest {
     }
   }
 
-  private static CrashTest<String> leased(Supplier<Collection<String>> target) {
+  private static void pass(Duration time) {
+    patiently().during(time).until(() -> true);
+  }
+
+  private static CrashTest<String> leased(Supplier<Collection<String>> target, Duration lease) {
     return CrashTest.of(
         List.of("a"),
         trial -> {
           Collection<String> sent = target.get();
           Gateway gateway = trial.watch(Gateway.class, sent::add);
           LeasedInbox inbox =
-              LeasedInbox.builder(trial.watch(LeaseStore.inMemory()), "mails")
-                  .lease(Duration.ofMillis(300))
-                  .build();
-          trial.handler(mail -> inbox.once(Key.of(mail), lease -> gateway.send(mail)));
+              LeasedInbox.builder(trial.watch(LeaseStore.inMemory()), "mails").lease(lease).build();
+          trial.handler(mail -> inbox.once(Key.of(mail), held -> gateway.send(mail)));
           trial.state(() -> sent);
         });
   }
