@@ -50,7 +50,10 @@ final class Progress implements Consumer<Envelope>, AutoCloseable {
             .setStyle(ProgressBarStyle.ASCII)
             .setUpdateIntervalMillis(200)
             .setConsumer(new DelegatingProgressBarConsumer(this::draw, WIDTH));
-    return (size == UNKNOWN_SIZE ? builder.hideEta() : builder.setUnit(" kB", 1000)).build();
+    ProgressBar started =
+        (size == UNKNOWN_SIZE ? builder.hideEta() : builder.setUnit(" kB", 1000)).build();
+    started.refresh(); // Its own thread may come later than the end of a short run.
+    return started;
   }
 
   private synchronized void draw(String line) {
