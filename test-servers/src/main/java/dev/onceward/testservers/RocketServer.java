@@ -70,7 +70,7 @@ public final class RocketServer implements BrokerServer, AutoCloseable {
       osPageCacheBusyTimeOutMills=60000
       messageDelayLevel=%5$s
       transactionCheckInterval=500
-      transactionTimeOut=1000
+      transactionTimeOut=3000
       transactionOpBatchInterval=100
       transactionCheckMax=1000
       transactionMetricFlushInterval=1000

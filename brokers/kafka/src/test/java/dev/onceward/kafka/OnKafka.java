@@ -7,8 +7,8 @@ import dev.onceward.Delivery;
 import dev.onceward.Envelope;
 import dev.onceward.Source;
 import dev.onceward.UnavailableException;
-import dev.onceward.testkit.broker.BrokerContract;
 import dev.onceward.testkit.broker.internal.Ledger;
+import dev.onceward.testkit.internal.Turns;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -16,18 +16,13 @@ import java.util.Deque;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
-import org.junit.jupiter.api.parallel.ResourceAccessMode;
-import org.junit.jupiter.api.parallel.ResourceLock;
-import org.junit.jupiter.api.parallel.ResourceLockTarget;
 
 /** A test with a topic of its own. It does not run while the contract stops the server. */
 @Execution(ExecutionMode.CONCURRENT)
-@ResourceLock(
-    value = BrokerContract.SERVER,
-    mode = ResourceAccessMode.READ,
-    target = ResourceLockTarget.CHILDREN)
+@ExtendWith(Turns.class)
 abstract class OnKafka {
   static final Duration WAIT = Duration.ofMillis(50);
 

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.Assertions.catchThrowable;
 
 import dev.onceward.UnavailableException;
-import dev.onceward.testkit.broker.BrokerContract;
+import dev.onceward.testkit.internal.Alone;
 import dev.onceward.testservers.KafkaServer;
 import java.time.Duration;
 import java.util.List;
@@ -20,7 +20,6 @@ import org.apache.kafka.clients.producer.ProducerInterceptor;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.clients.producer.RecordMetadata;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.parallel.ResourceLock;
 
 /** Sends that go wrong halfway, after the sink has found the broker in good health. */
 final class UnknownOutcomeTest extends OnKafka {
@@ -53,8 +52,7 @@ final class UnknownOutcomeTest extends OnKafka {
     public void close() {}
   }
 
-  @Test
-  @ResourceLock(BrokerContract.SERVER)
+  @Alone
   void sendThatIsNotConfirmedIsAnOutage() {
     KafkaSink sink = closing(hooked(topic).build());
     patiently().ignoreException(UnavailableException.class).untilAsserted(sink::probe);
@@ -67,8 +65,7 @@ final class UnknownOutcomeTest extends OnKafka {
     assertThat(drain(topic)).endsWith("next");
   }
 
-  @Test
-  @ResourceLock(BrokerContract.SERVER)
+  @Alone
   void commitThatIsNotConfirmedIsAnOutageAndTheSinkGoesOn() {
     KafkaSink sink = closing(hooked(topic).transactional(topic).build());
     patiently().ignoreException(UnavailableException.class).untilAsserted(sink::probe);

@@ -6,24 +6,19 @@ import static dev.onceward.testkit.internal.Patience.patiently;
 
 import dev.onceward.Delivery;
 import dev.onceward.Source;
-import dev.onceward.testkit.broker.BrokerContract;
 import dev.onceward.testkit.broker.internal.Ledger;
+import dev.onceward.testkit.internal.Turns;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
-import org.junit.jupiter.api.parallel.ResourceAccessMode;
-import org.junit.jupiter.api.parallel.ResourceLock;
-import org.junit.jupiter.api.parallel.ResourceLockTarget;
 
 /** Tests with a queue's name of their own, which do not run while the contract stops the server. */
 @Execution(ExecutionMode.CONCURRENT)
-@ResourceLock(
-    value = BrokerContract.SERVER,
-    mode = ResourceAccessMode.READ,
-    target = ResourceLockTarget.CHILDREN)
+@ExtendWith(Turns.class)
 abstract class OnSharedServer {
   static final Duration BRIEF = Duration.ofMillis(20);
 

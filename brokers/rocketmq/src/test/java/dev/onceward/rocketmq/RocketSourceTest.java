@@ -10,9 +10,9 @@ import dev.onceward.Envelope;
 import dev.onceward.Sink;
 import dev.onceward.Source;
 import dev.onceward.UnavailableException;
-import dev.onceward.testkit.broker.BrokerContract;
 import dev.onceward.testkit.broker.internal.Ledger;
 import dev.onceward.testkit.internal.Loopback;
+import dev.onceward.testkit.internal.Turns;
 import java.time.Duration;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -27,17 +27,12 @@ import org.apache.rocketmq.common.message.Message;
 import org.apache.rocketmq.common.message.MessageExt;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
-import org.junit.jupiter.api.parallel.ResourceAccessMode;
-import org.junit.jupiter.api.parallel.ResourceLock;
-import org.junit.jupiter.api.parallel.ResourceLockTarget;
 
 @Execution(ExecutionMode.CONCURRENT)
-@ResourceLock(
-    value = BrokerContract.SERVER,
-    mode = ResourceAccessMode.READ,
-    target = ResourceLockTarget.CHILDREN)
+@ExtendWith(Turns.class)
 class RocketSourceTest {
   private final RocketBroker broker = new RocketBroker();
   private final String address = broker.server().address();

@@ -14,9 +14,9 @@ import dev.onceward.Key;
 import dev.onceward.Outcome;
 import dev.onceward.Source;
 import dev.onceward.jdbc.JdbcInbox;
-import dev.onceward.testkit.broker.BrokerContract;
 import dev.onceward.testkit.broker.internal.Ledger;
 import dev.onceward.testkit.internal.ChildJvm;
+import dev.onceward.testkit.internal.Turns;
 import dev.onceward.testservers.Database;
 import dev.onceward.testservers.Engine;
 import java.sql.Connection;
@@ -29,20 +29,15 @@ import javax.sql.DataSource;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
-import org.junit.jupiter.api.parallel.ResourceAccessMode;
-import org.junit.jupiter.api.parallel.ResourceLock;
-import org.junit.jupiter.api.parallel.ResourceLockTarget;
 
 @Execution(ExecutionMode.CONCURRENT)
-@ResourceLock(
-    value = BrokerContract.SERVER,
-    mode = ResourceAccessMode.READ,
-    target = ResourceLockTarget.CHILDREN)
+@ExtendWith(Turns.class)
 class RocketTransactionsTest {
-  /** Several of the test broker's rounds of check-backs. */
-  private static final Duration QUIET = Duration.ofSeconds(2);
+  /** The test broker's wait before it checks back, and several rounds of check-backs. */
+  private static final Duration QUIET = Duration.ofSeconds(4);
 
   private final RocketBroker broker = new RocketBroker();
   private final String address = broker.server().address();

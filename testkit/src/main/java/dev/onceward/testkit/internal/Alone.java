@@ -8,8 +8,9 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
 /**
- * A test that crowds its store, so no {@link SideBySide} test runs meanwhile. Where a store has one
- * writer, as SQLite has, a crowd can keep another test's renewal waiting until its lease is over.
+ * A test that stops, freezes or crowds its server, so no other that takes {@link Turns} runs
+ * meanwhile. Where a store has one writer, as SQLite has, a crowd can keep another test's renewal
+ * waiting until its lease is over.
  */
 @Target(ElementType.METHOD)
 @Retention(RetentionPolicy.RUNTIME)

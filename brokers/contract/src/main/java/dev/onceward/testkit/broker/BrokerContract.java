@@ -22,8 +22,10 @@ import dev.onceward.jdbc.JdbcOutbox;
 import dev.onceward.testkit.broker.internal.Counts;
 import dev.onceward.testkit.broker.internal.Ledger;
 import dev.onceward.testkit.broker.internal.SilentConsumer;
+import dev.onceward.testkit.internal.Alone;
 import dev.onceward.testkit.internal.ChildJvm;
 import dev.onceward.testkit.internal.Loopback;
+import dev.onceward.testkit.internal.Turns;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.time.Duration;
@@ -36,22 +38,14 @@ import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
-import org.junit.jupiter.api.parallel.ResourceAccessMode;
-import org.junit.jupiter.api.parallel.ResourceLock;
-import org.junit.jupiter.api.parallel.ResourceLockTarget;
 
 /** What holds for every broker's source and sink. Each test has a topic and a ledger of its own. */
 @Execution(ExecutionMode.CONCURRENT)
-@ResourceLock(
-    value = BrokerContract.SERVER,
-    mode = ResourceAccessMode.READ,
-    target = ResourceLockTarget.CHILDREN)
+@ExtendWith(Turns.class)
 public abstract class BrokerContract {
-  /** The JUnit resource lock that a test takes before it stops or freezes the server. */
-  public static final String SERVER = "the broker";
-
   private static final Duration LONG = Duration.ofSeconds(60);
   private static final Duration SHORT = Duration.ofSeconds(2);
 
@@ -339,8 +333,7 @@ public abstract class BrokerContract {
     }
   }
 
-  @Test
-  @ResourceLock(SERVER)
+  @Alone
   void sendThatTheBrokerNeverConfirmsStaysInTheOutbox() throws SQLException {
     Sink sink = sink(topic, true, SHORT);
     patiently()
@@ -362,8 +355,7 @@ public abstract class BrokerContract {
     ledger.assertExactly(10);
   }
 
-  @Test
-  @ResourceLock(SERVER)
+  @Alone
   void sourceAndSinkRideOutARestartOfTheBroker() throws SQLException {
     JdbcOutbox outbox = JdbcOutbox.builder(ledger.pool(), "out").build();
     Counts relay = new Counts();
