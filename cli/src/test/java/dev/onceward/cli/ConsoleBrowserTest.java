@@ -41,8 +41,8 @@ class ConsoleBrowserTest {
   private final Database db = Engine.SQLITE.newDatabase();
   private final DataSource pool = db.pool(1);
   private final DurableQueue queue = JdbcQueue.builder(pool).build();
-  private final JdbcInbox inbox = JdbcInbox.builder(pool, "payments").build();
   private final Set<String> refused = ConcurrentHashMap.newKeySet();
+  private JdbcInbox inbox;
   private Processor consumer;
   private Background console;
 
@@ -59,6 +59,7 @@ class ConsoleBrowserTest {
   @BeforeEach
   void start() {
     db.execute("CREATE TABLE booked (body TEXT)");
+    inbox = JdbcInbox.builder(pool, "payments").build();
     refused.addAll(List.of("closed", "frozen", HTML));
     consumer =
         Processor.builder("payments", queue.source("in"))

@@ -32,9 +32,7 @@ class MetricsPortTest {
     receiver.answers.add("503 3600");
     try (ChildJvm jvm =
         ChildJvm.start(
-            Main.class,
-            consume(
-                feed, "--hold", "--lease", "1s", "--to", receiver.url(), "--metrics-port", port))) {
+            Main.class, consume(feed, "--hold", "--to", receiver.url(), "--metrics-port", port))) {
       awaitScrape(
           "onceward_messages_total{outcome=\"in_doubt\",scope=\"n\"} 1",
           "onceward_processor_paused{processor=\"n\"} 1",

@@ -34,17 +34,19 @@ class ProcessTest {
   void totalsAreExactAfterKillsAndARerun(Engine engine) throws IOException {
     try (Database db = engine.newDatabase()) {
       db.execute(LEDGER);
-      String[] call = booking(db, feed());
-      Random random = new Random(4);
-      for (int kill = 0; kill < 2; kill++) {
-        long target = rows(db) + 1 + random.nextInt(KEYS / 10);
-        try (ChildJvm jvm = ChildJvm.start(Main.class, call)) {
-          awaitRows(db, Math.min(target, KEYS));
-          jvm.process().kill();
-        }
-        if (kill == 0) {
-          assertThat(rows(db)).as("rows after the first kill").isLessThan(KEYS);
-        }
+      Path feed = feed();
+      // Half of the feed, in a pipe that stays open, so that it cannot finish before the kill.
+      try (ChildJvm jvm = ChildJvm.start(Main.class, booking(db, "-"))) {
+        jvm.process().send(String.join("\n", Files.readAllLines(feed).subList(0, LINES / 2)));
+        awaitRows(db, 1);
+        jvm.process().kill();
+      }
+      long booked = rows(db);
+      assertThat(booked).as("rows after the first kill").isLessThan(KEYS);
+      String[] call = booking(db, feed);
+      try (ChildJvm jvm = ChildJvm.start(Main.class, call)) {
+        awaitRows(db, booked + KEYS / 10);
+        jvm.process().kill();
       }
       Run.of((Object) call).assertStatus(0);
       assertExact(db);

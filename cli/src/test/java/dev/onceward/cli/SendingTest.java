@@ -92,11 +92,13 @@ class SendingTest {
   }
 
   @Test
-  void messagesThatTheSinkCouldNotTakeStayInTheOutbox() {
-    run(FEED, "consume", "-", "--name", "n", "--key", "id", "--to", "/dev/full")
+  void messageThatTheSinkCouldNotTakeStaysInTheOutbox() {
+    // One line, since the failure ends the run whether or not it has read another.
+    String line = "{\"id\":1}\n";
+    run(line, "consume", "-", "--name", "n", "--key", "id", "--to", "/dev/full")
         .assertStopped("/dev/full");
     assertThat(run("", "relay", "--name", "n", "--to", "-", "--until-idle"))
-        .isEqualTo(new Run(0, FRESH, "2 sent, 0 parked, 0 dead\n"));
+        .isEqualTo(new Run(0, line, "1 sent, 0 parked, 0 dead\n"));
     assertThat(run("", "relay", "--name", "n", "--to", "-", "--until-idle").out()).isEmpty();
   }
 

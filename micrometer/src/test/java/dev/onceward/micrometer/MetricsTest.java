@@ -187,13 +187,11 @@ class MetricsTest extends Fixture {
     awaitValue(size, 1);
 
     try (Connection taken = one.getConnection()) {
-      awaitValue("store_up{store='sql'}", 0);
-      assertThat(scraped(size)).isNaN();
+      awaitDownWithNo(size);
     }
     awaitValue(size, 1);
     db.execute("ALTER TABLE onceward_scope RENAME TO gone");
-    awaitValue("store_up{store='sql'}", 0);
-    assertThat(scraped(size)).isNaN();
+    awaitDownWithNo(size);
 
     monitor.close();
     assertThat(registry.scrape()).doesNotContain("store=");
@@ -253,6 +251,13 @@ class MetricsTest extends Fixture {
     return List.of(names).stream()
         .map(name -> scraped("messages_total{outcome='" + name + "',scope='pay'}"))
         .toList();
+  }
+
+  /** A late reading can come between two scrapes, so both values are taken from one. */
+  private void awaitDownWithNo(String series) {
+    String down = "onceward_store_up{store=\"sql\"} 0";
+    assertThat(patiently().until(() -> registry.scrape(), scrape -> scrape.contains(down)))
+        .contains(series.replace('\'', '"') + " NaN");
   }
 
   private void awaitValue(String series, double value) {

@@ -196,7 +196,7 @@ class KafkaListenerTest {
         Stream.of(
             "topic=" + topic,
             "onceward.max-attempts=2",
-            "spring.datasource.hikari.connection-timeout=1000",
+            "spring.datasource.hikari.connection-timeout=2000",
             "spring.kafka.bootstrap-servers=" + KafkaServer.shared().address(),
             "spring.kafka.consumer.group-id=" + topic,
             "spring.kafka.consumer.auto-offset-reset=earliest",

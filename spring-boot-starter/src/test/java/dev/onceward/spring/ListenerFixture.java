@@ -70,7 +70,7 @@ class ListenerFixture {
     app.db.proxy().down();
     send.accept("during the outage");
     patiently()
-        .during(Duration.ofSeconds(2))
+        .during(Duration.ofSeconds(4)) // Twice the pool's timeout.
         .until(() -> !app.bean(ListenerFixture.class).tries.contains("during the outage"));
     app.db.proxy().up();
     patiently()

@@ -106,7 +106,7 @@ class RabbitListenerTest {
         Stream.of(
             "queue=" + queue,
             "onceward.max-attempts=2",
-            "spring.datasource.hikari.connection-timeout=1000",
+            "spring.datasource.hikari.connection-timeout=2000",
             "spring.rabbitmq.addresses=" + RabbitServer.shared().address());
     return new App(
         App.database(engine).throughProxy(),

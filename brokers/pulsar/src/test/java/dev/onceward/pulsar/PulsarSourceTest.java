@@ -161,6 +161,7 @@ class PulsarSourceTest extends OnPulsar {
 
     proxy.down();
     try {
+      patiently().until(old.get(0)::isRevoked);
       broker.deleteTopic(topic);
       broker.sendNatively(topic, "new 1", Map.of());
       broker.sendNatively(topic, "new 2", Map.of());

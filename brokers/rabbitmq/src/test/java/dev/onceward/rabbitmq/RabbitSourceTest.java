@@ -200,7 +200,9 @@ class RabbitSourceTest extends OnSharedServer {
         Source source = source().settings(Map.of("connection.heartbeat", 1)).build()) {
       other.open(false);
       source.open(false);
-      patiently().until(() -> source.poll(1, 1, BRIEF).isEmpty() && source.isCaughtUp());
+      patiently()
+          .ignoreException(UnavailableException.class) // So short a heartbeat can be missed.
+          .until(() -> source.poll(1, 1, BRIEF).isEmpty() && source.isCaughtUp());
     }
   }
 

@@ -23,8 +23,16 @@ public final class DoomedSender {
     HikariDataSource pool = new HikariDataSource();
     pool.setJdbcUrl(args[2]);
     pool.setMaximumPoolSize(3);
+    Thread main = Thread.currentThread();
+    // Its own answer to a check-back could come before the work, while the JVM is cold.
+    Runnable answersNoCheckBack =
+        () -> {
+          if (!Thread.currentThread().equals(main)) {
+            new CompletableFuture<>().join();
+          }
+        };
     AtomicInbox<Connection> inbox =
-        around(JdbcInbox.builder(pool, "sent").build(), () -> {}, DoomedSender::stop);
+        around(JdbcInbox.builder(pool, "sent").build(), answersNoCheckBack, DoomedSender::stop);
     sender(args[0], args[1], inbox)
         .send(
             MESSAGE,

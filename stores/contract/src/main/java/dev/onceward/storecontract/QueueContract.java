@@ -1,7 +1,7 @@
 package dev.onceward.storecontract;
 
+import static dev.onceward.testkit.internal.Patience.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.onceward.Envelope;
 import dev.onceward.Ids;
@@ -98,7 +98,7 @@ public abstract class QueueContract {
     add("a1", "a2", "a3", "b1");
     List<Entry> mine = new ArrayList<>(take(ME, 1));
 
-    assertThat(texts(take(OTHER, 1))).containsExactly("b1");
+    assertThat(texts(search(OTHER, 1))).containsExactly("b1");
     store.remove(queue, mine);
     assertThat(texts(take(OTHER, 1))).containsExactly("a2");
     add("a4");
@@ -113,7 +113,7 @@ public abstract class QueueContract {
     Entry lost =
         store.take(queue, new QueueStore.Demand(ME, 1, 99, true, Duration.ofMillis(1))).get(0);
 
-    List<Entry> taken = await().until(() -> take(OTHER, 9), entries -> !entries.isEmpty());
+    List<Entry> taken = search(OTHER, 9);
     putBack(ME, lost, null);
     store.release(queue, ME, List.of(lost.id()));
 
@@ -190,8 +190,7 @@ public abstract class QueueContract {
     add(IntStream.range(1, 3000).mapToObj(i -> "a" + i).toArray(String[]::new));
     add("b1");
 
-    assertThat(texts(await().until(() -> take(ME, 1), taken -> !taken.isEmpty())))
-        .containsExactly("b1");
+    assertThat(texts(search(ME, 1))).containsExactly("b1");
   }
 
   @Test
@@ -261,6 +260,11 @@ public abstract class QueueContract {
 
   private List<Entry> take(long taker, int max) {
     return store.take(queue, new QueueStore.Demand(taker, max, Long.MAX_VALUE, true, LONG));
+  }
+
+  /** A take may give up with nothing while it steps over blocked entries. */
+  private List<Entry> search(long taker, int max) {
+    return patiently().until(() -> take(taker, max), taken -> !taken.isEmpty());
   }
 
   private void putBack(long taker, Entry entry, @Nullable Duration dueIn) {

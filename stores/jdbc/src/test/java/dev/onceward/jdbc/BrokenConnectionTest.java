@@ -2,9 +2,9 @@ package dev.onceward.jdbc;
 
 import static dev.onceward.Outcome.APPLIED;
 import static dev.onceward.Outcome.DUPLICATE;
+import static dev.onceward.testkit.internal.Patience.patiently;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.onceward.BatchException;
 import dev.onceward.Key;
@@ -29,7 +29,7 @@ import org.junit.jupiter.params.provider.EnumSource;
     mode = EnumSource.Mode.EXCLUDE,
     names = {"SQLITE", "SHARDED"})
 class BrokenConnectionTest extends InboxFixture {
-  private static final ThreadLocal<Moment> cutAtCommit = new ThreadLocal<>();
+  private Moment cutAtCommit;
   private TcpProxy proxy;
   private JdbcInbox remote;
 
@@ -37,24 +37,24 @@ class BrokenConnectionTest extends InboxFixture {
   void connectThroughAProxy() {
     Database proxied = closedAfter(db.throughProxy());
     proxy = proxied.proxy();
-    // With one connection, the next request can only be this thread's.
+    // With one connection and no sweep, the next request can only be this thread's.
     DataSource single =
         proxied.pool(
             config -> {
               config.setMaximumPoolSize(1);
-              config.setConnectionTimeout(500);
+              config.setConnectionTimeout(3000);
               config.setValidationTimeout(250);
             });
-    remote =
-        inboxOn(
-            Spy.on(
-                single,
-                sql -> {
-                  if (sql.equals("COMMIT") && cutAtCommit.get() != null) {
-                    proxy.cutAtNextRequest(cutAtCommit.get());
-                    cutAtCommit.remove();
-                  }
-                }));
+    DataSource cutting =
+        Spy.on(
+            single,
+            sql -> {
+              if (sql.equals("COMMIT") && cutAtCommit != null) {
+                proxy.cutAtNextRequest(cutAtCommit);
+                cutAtCommit = null;
+              }
+            });
+    remote = closedAfter(JdbcInbox.builder(cutting, scope).keepForever().build());
     // H2 prepares COMMIT in a request of its own, the first time.
     remote.once(Key.of("warm-up"), c -> {});
   }
@@ -62,7 +62,7 @@ class BrokenConnectionTest extends InboxFixture {
   @ParameterizedTest
   @EnumSource
   void commitWithNoAnswerIsThrownAndTheRetryFindsOut(Moment moment) {
-    cutAtCommit.set(moment);
+    cutAtCommit = moment;
     assertThatThrownBy(() -> remote.once(KEY, Effects.writing("a")))
         .isInstanceOf(UnavailableException.class);
     assertThat(proxy.cuts()).isOne();
@@ -72,7 +72,7 @@ class BrokenConnectionTest extends InboxFixture {
 
   @Test
   void batchWhoseCommitHasNoAnswerSettlesNothing() {
-    cutAtCommit.set(Moment.AFTER);
+    cutAtCommit = Moment.AFTER;
     List<String> batch = List.of("a", "b", "c");
     assertUnavailable(() -> remote.onceAll(batch, Key::of, Effects::writeAll));
     assertThat(inbox.onceAll(batch, Key::of, Effects::writeAll)).containsOnly(DUPLICATE);
@@ -106,7 +106,7 @@ class BrokenConnectionTest extends InboxFixture {
 
   private Outcome retry() {
     // HikariCP does not know H2's codes for a dead connection. It finds out after 500 ms of rest.
-    return await()
+    return patiently()
         .pollDelay(Duration.ZERO)
         .pollInterval(Duration.ofMillis(target == Target.H2 ? 600 : 20))
         .ignoreException(UnavailableException.class)

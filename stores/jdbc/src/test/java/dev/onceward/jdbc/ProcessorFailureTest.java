@@ -112,6 +112,7 @@ class ProcessorFailureTest extends ProcessorContract {
                 })
             .maxAttempts(3));
     hear("recovered a1");
+    until(() -> !source.acknowledged.isEmpty());
 
     assertThat(heard.events)
         .containsExactly(

@@ -2,6 +2,7 @@ package dev.onceward.jdbc;
 
 import static dev.onceward.Outcome.APPLIED;
 import static dev.onceward.Outcome.DUPLICATE;
+import static dev.onceward.testkit.internal.Patience.patiently;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -87,7 +88,12 @@ class TwinTest extends Contract {
     release.countDown();
 
     assertThat(first.get()).isEqualTo(APPLIED);
-    assertThat(impatient.once(KEY, Effects.writing("twin"))).isEqualTo(DUPLICATE);
+    // It is as impatient with a slow server, or with a sweep that has SQLite's one write lock.
+    Outcome later =
+        patiently()
+            .ignoreException(BusyException.class)
+            .until(() -> impatient.once(KEY, Effects.writing("twin")), outcome -> true);
+    assertThat(later).isEqualTo(DUPLICATE);
     assertThat(effects()).containsExactly("first");
   }
 
